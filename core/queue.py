@@ -1,0 +1,94 @@
+"""A queue, and the tree that queues form."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct, field
+
+from capledger.core.settings import Settings
+from capledger.events import (
+    ROOT,
+    AppId,
+    ImpossibleEventError,
+    Partition,
+    QueueCreated,
+    QueueEntitled,
+    QueuePath,
+)
+
+
+class Queue(Struct):
+    path: QueuePath
+    leaf: bool
+    auto_created: bool = False
+    children: list[QueuePath] = []
+    apps: set[AppId] = set()
+    entitled: dict[Partition, bool] = {}  # To its template's capacity. Unknown where not listed.
+
+    @property
+    def parent(self) -> QueuePath:
+        return self.path.rpartition(".")[0]
+
+
+class QueueTree(Struct):
+    by_path: dict[QueuePath, Queue] = field(default_factory=lambda: {ROOT: Queue(ROOT, leaf=False)})
+
+    def __getitem__(self, path: QueuePath) -> Queue:
+        if path not in self.by_path:
+            raise ImpossibleEventError(f"there is no queue {path}; queues go by their full path")
+        return self.by_path[path]
+
+    def leaf(self, path: QueuePath) -> Queue:
+        if not self[path].leaf:
+            raise ImpossibleEventError(f"{path} is a parent queue; apps belong to leaves")
+        return self.by_path[path]
+
+    def walk(self, top: QueuePath = ROOT) -> Iterator[Queue]:
+        """Parents before their children."""
+        yield self[top]
+        for child in self.by_path[top].children:
+            yield from self.walk(child)
+
+    def configure(self, settings: Settings) -> None:
+        """Auto-created queues stay as long as their parent does."""
+        tree = {
+            path: Queue(path, leaf, children=children) for path, leaf, children in settings.tree()
+        }
+        for old in self.walk():
+            parent = tree.get(old.parent)
+            if old.auto_created and old.path not in tree and parent and not parent.leaf:
+                tree[old.path] = Queue(old.path, old.leaf, True, entitled=old.entitled)
+                parent.children.append(old.path)
+            if old.apps:
+                if old.path not in tree or not tree[old.path].leaf:
+                    raise ImpossibleEventError(f"{old.path} has apps, so it must stay a leaf queue")
+                tree[old.path].apps = old.apps
+        self.by_path = tree
+
+    def create(self, created: QueueCreated) -> None:
+        queue = Queue(created.queue, created.leaf, True, entitled=dict(created.entitled))
+        if queue.path in self.by_path:
+            raise ImpossibleEventError(f"queue {queue.path} exists already")
+        Settings.check_depth(queue.path)
+        parent = self[queue.parent or queue.path]
+        if parent.leaf:
+            raise ImpossibleEventError(f"{parent.path} is a leaf, and can have no children")
+        parent.children.append(queue.path)
+        self.by_path[queue.path] = queue
+
+    def entitle(self, entitled: QueueEntitled) -> None:
+        queue = self._auto_created(entitled.queue)
+        queue.entitled.pop(entitled.partition, None)
+        if entitled.entitled is not None:
+            queue.entitled[entitled.partition] = entitled.entitled
+
+    def remove(self, path: QueuePath) -> None:
+        queue = self._auto_created(path)
+        if queue.apps or queue.children:
+            raise ImpossibleEventError(f"{path} has apps or children, and cannot be removed")
+        self.by_path[queue.parent].children.remove(path)
+        del self.by_path[path]
+
+    def _auto_created(self, path: QueuePath) -> Queue:
+        if not self[path].auto_created:
+            raise ImpossibleEventError(f"{path} is configured; only queues_configured changes it")
+        return self.by_path[path]

@@ -1,0 +1,48 @@
+"""Events as JSON, and the JSON Schema of one line of an event log."""
+
+import operator
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any, Literal
+
+import msgspec
+
+from capledger.events import Event
+
+FORMAT_VERSION = 1
+
+
+class Header(msgspec.Struct, frozen=True):
+    """The first line of an event log."""
+
+    capledger: Literal["events"]
+    version: int
+
+
+def _concrete_types(family: type[Event]) -> Iterator[type[Event]]:
+    members = family.__subclasses__()
+    if not members:
+        yield family
+    for member in members:
+        yield from _concrete_types(member)
+
+
+EVENT_TYPES = tuple(_concrete_types(Event))
+_ANY_EVENT: Any = reduce(operator.or_, EVENT_TYPES)
+_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(_ANY_EVENT)
+decode_event = _DECODER.decode
+encode_event = msgspec.json.Encoder().encode
+
+
+def event_name(kind: type[Event]) -> str:
+    return str(kind.__struct_config__.tag)
+
+
+def json_schema() -> dict[str, Any]:
+    (header, event), definitions = msgspec.json.schema_components([Header, _ANY_EVENT])
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"One line of a capledger event log, version {FORMAT_VERSION}",
+        "anyOf": [header, event],
+        "$defs": definitions,
+    }

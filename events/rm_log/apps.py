@@ -1,0 +1,194 @@
+"""Lines that follow an app and its attempts through its queue."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from capledger.events import (
+    NOTHING,
+    ROOT,
+    AppActivated,
+    AppFinished,
+    AppId,
+    AppReported,
+    AppSubmitted,
+    AttemptAdmitted,
+    AttemptFinished,
+    AttemptStarted,
+    BlacklistChanged,
+    Outcome,
+    ParallelLimitReported,
+    QueuePath,
+    QueueReported,
+    UserReported,
+)
+from capledger.events.rm_log.containers import announce
+from capledger.events.rm_log.queues import create_queue, policy_may_act
+from capledger.events.rm_log.reservations import drop
+from capledger.events.rm_log.run import Run, SeenApp
+from capledger.events.rm_log.shapes import Shapes
+from capledger.events.rm_log.totals import QUEUE_STATE, report_queue_state
+
+shapes = Shapes()
+OUTCOMES: dict[str, Outcome] = {"FAILED": "failed", "KILLED": "killed"}
+_PARENT_COUNT = r" - appId: {app} user: {skip} leaf-queue of parent: {word} #applications: {count}"
+_LEAF_COUNTS = (
+    r" #user-pending-applications: {count} #user-active-applications: {count}"
+    r" #queue-pending-applications: {count} #queue-active-applications: {count}"
+)
+
+
+def after_any_move(read: Callable[..., None]) -> Callable[..., None]:
+    """The leaves print an app's departure and arrival before the line that tells of its move."""
+
+    @wraps(read)
+    def read_in_order(run: Run, *fields: str) -> None:
+        if run.moving:
+            run.after_move.append((run.line, run.time, lambda: read(run, *fields)))
+        else:
+            read(run, *fields)
+
+    return read_in_order
+
+
+@shapes.reads("Application added" + _PARENT_COUNT)
+def parent_gains_app(run: Run, app: AppId, name: str, count: str) -> None:
+    if app != run.arriving:
+        run.arriving, run.arriving_under, run.moving = app, name, run.apps.get(app)
+        run.underway.clear()
+    _report_parent_count(run, run.queues.find(name, leaf=False), count, +1)
+
+
+@shapes.reads("Application removed" + _PARENT_COUNT)
+def parent_loses_app(run: Run, app: AppId, name: str, count: str) -> None:
+    seen = run.apps.get(app)
+    if seen and seen is not run.moving:
+        finish(run, seen)
+    queue = run.queues.find(name, leaf=False, near=seen.queue if seen else run.leaf)
+    _report_parent_count(run, queue, count, -1 if app == run.arriving else 0)
+
+
+def _report_parent_count(run: Run, queue: QueuePath | None, count: str, change: int) -> None:
+    if queue:
+        if change:
+            run.get_underway(queue, NOTHING, 0, change)
+        run.emit(QueueReported(queue, apps=int(count), underway=run.underway.get(queue)))
+
+
+@shapes.reads(r"Accepted application {app} from user: {text}, in queue: ([^\s,]+)(?=\s|$)")
+def accepted(run: Run, app: AppId, user: str, name: str) -> None:
+    queue = run.queues.find(name, leaf=True)
+    if queue is None:  # Created for this app, under the parent that was first to count it.
+        parent = run.queues.find(run.arriving_under, leaf=False) or run.arriving_under
+        queue = f"{parent}.{name.rpartition('.')[2]}"
+        if not run.queues.is_leaf.get(queue) and not (
+            queue.startswith(f"{ROOT}.") and create_queue(run, queue)
+        ):
+            return
+    submit(run, app, queue, user)
+
+
+def submit(run: Run, app: AppId, queue: QueuePath, user: str) -> None:
+    run.arriving = run.moving = None
+    run.underway.clear()
+    if app not in run.apps:
+        run.apps[app] = SeenApp(app, queue, user)
+        run.emit(AppSubmitted(app, queue, user))
+
+
+def start_attempt(run: Run, app: SeenApp, *, held_back: bool = False) -> None:
+    if app.attempt is None:
+        app.attempt = "held_back" if held_back else "pending"
+        run.emit(AttemptStarted(app.id, held_back))
+
+
+@shapes.reads(r"Maximum runnable apps exceeded for queue {word}")
+def parallel_limit_reached(run: Run, queue: QueuePath) -> None:
+    if queue in run.queues.is_leaf:
+        run.emit(ParallelLimitReported(queue))
+
+
+@shapes.reads(r"Application attempt {attempt} is not runnable")
+@after_any_move
+def held_back(run: Run, attempt: str) -> None:
+    if app := run.apps.get(f"application_{attempt}"):
+        start_attempt(run, app, held_back=True)
+
+
+@shapes.reads(r"{attempt} is now runnable in " + QUEUE_STATE)
+def admitted(run: Run, attempt: str, name: str, *state: str) -> None:
+    report_queue_state(run, run.queues.find(name, leaf=True), *state)
+    if (app := run.apps.get(f"application_{attempt}")) and app.attempt == "held_back":
+        app.attempt = "pending"
+        run.emit(AttemptAdmitted(app.id))
+
+
+@shapes.reads(r"Application {app} from user: {skip} activated in queue")
+@after_any_move
+def activated(run: Run, app: AppId) -> None:
+    if seen := run.apps.get(app):
+        start_attempt(run, seen)
+        if seen.attempt == "pending":
+            seen.attempt = "active"
+            run.emit(AppActivated(app))
+
+
+@shapes.reads(r"Application added - appId: {app} user: {skip} leaf-queue: {word}" + _LEAF_COUNTS)
+@after_any_move
+def leaf_gains_attempt(run: Run, app: AppId, name: str, *counts: str) -> None:
+    if seen := run.apps.get(app):
+        start_attempt(run, seen)
+        _report_leaf_counts(run, name, seen.user, *counts)
+
+
+@shapes.reads(r"Application removed - appId: {app} user: {skip} queue: {word}" + _LEAF_COUNTS)
+def leaf_loses_attempt(run: Run, app: AppId, name: str, *counts: str) -> None:
+    if seen := run.apps.get(app):
+        if seen is not run.moving:
+            finish_attempt(run, seen)
+        after_any_move(_report_leaf_counts)(run, name, seen.user, *counts)
+
+
+def _report_leaf_counts(run: Run, name: str, user: str, *counts: str) -> None:
+    own_pending, own_active, pending, active = map(int, counts)
+    if queue := run.queues.find(name, leaf=True):
+        run.emit(UserReported(queue, user, active_apps=own_active, pending_apps=own_pending))
+        run.emit(QueueReported(queue, active_apps=active, pending_apps=pending))
+
+
+@shapes.reads(r"Updating application {app} with final state: (\w+)")
+def outcome_stored(run: Run, app: AppId, state: str) -> None:
+    if seen := run.apps.get(app):
+        seen.outcome = OUTCOMES.get(state, "completed")
+
+
+def finish_attempt(run: Run, app: SeenApp) -> None:
+    if run.opening and run.opening.app is app:
+        announce(run)
+    if app.attempt is not None:
+        for held in list(app.reservations.values()):
+            drop(run, held)
+        app.attempt = None
+        run.emit(AttemptFinished(app.id))
+
+
+def finish(run: Run, app: SeenApp) -> None:
+    """By now the RM has printed the end of each container, so one that remains was missed."""
+    finish_attempt(run, app)
+    run.emit(AppReported(app.id, containers=0))
+    for held in app.containers.values():
+        del run.containers[held.id]
+        if held.node:
+            del run.nodes[held.node].containers[held.id]
+    del run.apps[app.id]
+    run.leaf = app.queue
+    run.emit(AppFinished(app.id, app.outcome))
+    policy_may_act(run, app.queue)
+
+
+@shapes.reads(
+    r"blacklist are updated in Scheduler\.\s*blacklistAdditions: \[([^\]\n]*)\],"
+    r" blacklistRemovals: \[([^\]\n]*)\]"
+)
+def blacklisted(run: Run, added: str, removed: str) -> None:
+    hosts = [tuple(listed.replace(",", " ").split()) for listed in (added, removed)]
+    run.emit(BlacklistChanged(None, hosts[0], hosts[1]))

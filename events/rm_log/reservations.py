@@ -1,0 +1,156 @@
+"""Lines that make and end reservations. Few of them say which reservation they mean."""
+
+from capledger.events import (
+    DEFAULT_PARTITION,
+    NOTHING,
+    AppId,
+    AppReported,
+    ClusterReported,
+    ContainerId,
+    ContainerUnreserved,
+    NodeId,
+    Partition,
+    ReservationIdentified,
+    Resource,
+)
+from capledger.events.rm_log.containers import FULFILMENT, announce
+from capledger.events.rm_log.run import Held, Run, SeenApp
+from capledger.events.rm_log.shapes import Shapes, resource
+from capledger.events.rm_log.totals import (
+    NODE_STATE,
+    QUEUE_STATE,
+    report_node_state,
+    report_queue_state,
+)
+
+shapes = Shapes()
+
+
+@shapes.reads(
+    r"Reserved container[= ]{container},? on node[= ]" + NODE_STATE + r"(?: with resource={size})?"
+)
+def reserved_on_node(run: Run, container: ContainerId, node: NodeId, *told: str) -> None:
+    """2.9 to 3.1, and the Fair Scheduler, which gives no size."""
+    *state, size = told
+    if (opening := run.opening) and opening.id == container:
+        opening.node = node if node in run.nodes else None
+        opening.size = resource(size) if size else None
+        announce(run)
+    report_node_state(run, node, *state)
+
+
+@shapes.reads(
+    r"Reserved container +application={app} resource={size}"
+    r"(?: queue=" + QUEUE_STATE + r")?{skip} cluster={size}"
+)
+def reserved_by_size(run: Run, app: AppId, size: str, name: str | None, *state: str) -> None:
+    """2.6 to 2.8, on reserving and on each renewal. The leaf is printed as it was before."""
+    used, apps, containers, cluster = state
+    if name:
+        report_queue_state(run, run.queues.find(name, leaf=True), used, apps, containers, cluster)
+    else:
+        run.emit(ClusterReported(resource(cluster)))
+    if (opening := run.opening) and opening.reserved and opening.app.id == app:
+        opening.size = resource(size)
+        if not run.labelled_nodes:
+            announce(run)
+    elif run.retrying and run.retrying[0].id == app:
+        identify(run, *run.retrying, resource(size))
+
+
+@shapes.reads(r"Trying to fulfill reservation for application {app} on node: {word}")
+def retried(run: Run, app: AppId, node: NodeId) -> None:
+    if seen := run.apps.get(app):
+        run.retrying = seen, node
+        identify(run, seen, node, None)
+
+
+def identify(
+    run: Run, app: SeenApp, node: NodeId, size: Resource | None, container: str | None = None
+) -> None:
+    """Learns where one of the app's reservations is, if only one of them can be meant."""
+    seen = run.nodes.get(node)
+    if seen is None:
+        return
+    candidates = _candidates(app, node, seen.partition, size)
+    candidates = [held for held in candidates if held.id == container] or candidates
+    if not candidates or (len(candidates) > 1 and container is None):
+        return
+    held = candidates[0]
+    size = held.size if size is None else size
+    if seen.reservation in (None, held) and (held.node, held.size) != (node, size):
+        held.node, held.size, held.partition, seen.reservation = node, size, seen.partition, held
+        run.emit(ReservationIdentified(app.id, held.id, node, size))
+
+
+@shapes.reads(
+    r"Application {app} unreserved +on node " + NODE_STATE + r", currently has {skip}"
+    r"currentReservation {size}(?: on node-label=([\w-]*))?"
+)
+def unreserved(run: Run, app: AppId, node: NodeId, *told: str) -> None:
+    *state, remaining, label = told
+    if run.opening and run.opening.reserved:
+        announce(run)
+    report_node_state(run, node, *state)
+    if seen := run.apps.get(app):
+        run.leaf = seen.queue
+        run.wait_for(
+            FULFILMENT,
+            lambda allocated=None: _unreserve(
+                run, seen, node, label, resource(remaining), allocated
+            ),
+        )
+
+
+def _unreserve(
+    run: Run,
+    app: SeenApp,
+    node: NodeId,
+    label: Partition | None,
+    remaining: Resource,
+    allocated: ContainerId | None,
+) -> None:
+    """`allocated` is the container that the next line allocates, if it does."""
+    # What remains reserved covers the default partition, or all if the line names no label.
+    counted = [h.size for h in app.reservations.values() if label is None or h.partition == ""]
+    size = None
+    if not label and None not in counted:
+        size = sum(filter(None, counted), NOTHING) - remaining
+    candidates = _candidates(app, node, label, None)
+    alike = [held for held in candidates if held.size == size] or candidates
+    if not alike:
+        return
+    named = [held for held in alike if held.id == allocated]
+    held = (named or alike)[0]
+    fulfilled = allocated is not None and allocated in app.ever_reserved
+    if not named and any(other.size != held.size for other in alike):
+        for other in alike:  # Each of them may be the one that stays.
+            other.size = None
+            run.emit(ReservationIdentified(app.id, other.id, None, None))
+    drop(run, held, fulfilled=fulfilled, guessed=len(alike) > 1 and not named)
+    if len(candidates) == 1 and (label is not None or not run.partitions):
+        run.emit(AppReported(app.id, reserved=remaining))
+    if fulfilled and allocated:
+        run.opening = Held(allocated, app, None, held.size, held.partition, was_reserved=True)
+
+
+def drop(run: Run, held: Held, *, fulfilled: bool = False, guessed: bool = False) -> None:
+    del held.app.reservations[held.id]
+    if held.node:
+        run.nodes[held.node].reservation = None
+    run.changes_used(held, -1)
+    run.emit(ContainerUnreserved(held.app.id, held.id, fulfilled, guessed))
+
+
+def _candidates(
+    app: SeenApp, node: NodeId, partition: Partition | None, size: Resource | None
+) -> list[Held]:
+    def may_be_it(held: Held) -> bool:
+        on_some_label = held.partition is None and partition != DEFAULT_PARTITION
+        placed = partition is None or held.partition == partition or on_some_label
+        return held.node is None and placed and (size is None or held.size in (size, None))
+
+    reservations = app.reservations.values()
+    return [held for held in reservations if held.node == node] or [
+        *filter(may_be_it, reservations)
+    ]

@@ -1,0 +1,156 @@
+"""What the reader remembers of the lines printed in one run of the RM."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec.structs import force_setattr
+
+from capledger.events import (
+    DEFAULT_PARTITION,
+    NOTHING,
+    AppId,
+    ContainerId,
+    Event,
+    NodeId,
+    Outcome,
+    Partition,
+    QueuePath,
+    Resource,
+    Underway,
+    lineage,
+)
+from capledger.events.rm_log.printed_queues import PrintedConfiguration, QueueNames
+
+
+@dataclass(slots=True, eq=False)
+class Held:
+    """A container or a reservation. None stands for what has not been printed."""
+
+    id: ContainerId
+    app: "SeenApp"
+    node: NodeId | None = None
+    size: Resource | None = None
+    partition: Partition | None = None
+    reserved: bool = False
+    was_reserved: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class SeenApp:
+    id: AppId
+    queue: QueuePath
+    user: str
+    attempt: Literal["held_back", "pending", "active"] | None = None
+    outcome: Outcome = "completed"
+    attempt_done: bool = False
+    ending: bool = False
+    asked_partition: Partition | None = None
+    containers: dict[ContainerId, Held] = field(default_factory=dict)
+    reservations: dict[ContainerId, Held] = field(default_factory=dict)
+    ever_reserved: set[ContainerId] = field(default_factory=set)  # Since it last had none.
+
+
+@dataclass(slots=True, eq=False)
+class SeenNode:
+    size: Resource
+    partition: Partition
+    size_inferred: bool = False
+    next_partition: Partition | None = None
+    containers: dict[ContainerId, Held] = field(default_factory=dict)
+    lingering: set[ContainerId] = field(default_factory=set)
+    reservation: Held | None = None
+
+
+class Run:
+    def __init__(self, events: list[Event]) -> None:
+        self.events = events
+        self.line = 0
+        self.time: str | None = None
+        self.release: str | None = None
+        self.in_rm_banner = False
+        self.scheduler: str | None = None  # None until a run starts.
+        self.passed_over: list[int] = []  # The first and last line, and how many.
+
+        self.configuration = PrintedConfiguration()
+        self.queues = QueueNames()
+        self.partitions: set[Partition] = set()
+        self.relabelling_kills = False
+        self.labels: dict[NodeId, Partition] = {}
+        self.labelled_nodes: dict[Partition, int] = {}
+        self.registered: dict[NodeId, Resource] = {}
+        self.nodes: dict[NodeId, SeenNode] = {}
+        self.cluster_size = NOTHING
+        self.apps: dict[AppId, SeenApp] = {}
+        self.containers: dict[ContainerId, Held] = {}
+        self.lingering: dict[ContainerId, NodeId] = {}
+        self.has_opportunistic = False
+
+        # A parent's `used` as last printed, and what has changed it since.
+        self.printed_used: dict[QueuePath, Resource] = {}
+        self.unprinted: dict[QueuePath, list[tuple[Resource, int]]] = defaultdict(list)
+
+        # Steps that take the RM several lines to tell.
+        self.leaf: QueuePath | None = None
+        self.opening: Held | None = None
+        self.retrying: tuple[SeenApp, NodeId] | None = None
+        self.arriving: AppId | None = None
+        self.arriving_under = ""
+        self.moving: SeenApp | None = None
+        self.after_move: list[tuple[int, str | None, Callable[[], None]]] = []
+        self.underway: dict[QueuePath, Underway] = {}
+        self.postponed: list[tuple[int, str | None, Callable[[], None]]] = []
+        self.waiting_for: str | None = None
+        self.conclude: Callable[..., None] | None = None
+
+    def restart(self) -> None:
+        """Forgets the run, but not the place in the log, nor the release of the process."""
+        kept = self.line, self.time, self.release
+        Run.__init__(self, self.events)
+        self.line, self.time, self.release = kept
+
+    def emit(self, event: Event) -> None:
+        force_setattr(event, "line", self.line)
+        force_setattr(event, "time", self.time)
+        self.events.append(event)
+
+    def wait_for(self, topic: str, conclude: Callable[..., None]) -> None:
+        """Concludes a step, as of this line, once a line on another topic shows that it is over."""
+        line, time = self.line, self.time
+        self.waiting_for = topic
+        self.conclude = lambda *told: self._as_of(line, time, lambda: conclude(*told))
+
+    def stop_waiting(self, *told: object) -> None:
+        conclude, self.conclude, self.waiting_for = self.conclude, None, None
+        if conclude:
+            conclude(*told)
+
+    def postpone(self, action: Callable[[], None]) -> None:
+        self.postponed.append((self.line, self.time, action))
+
+    def catch_up(self) -> None:
+        postponed, self.postponed = self.postponed, []
+        for line, time, action in postponed:
+            self._as_of(line, time, action)
+
+    def _as_of(self, line: int, time: str | None, action: Callable[[], None]) -> None:
+        now = self.line, self.time
+        self.line, self.time = line, time
+        action()
+        self.line, self.time = now
+
+    def get_underway(self, queue: QueuePath, used: Resource, containers: int, apps: int) -> None:
+        so_far = self.underway.get(queue, Underway())
+        self.underway[queue] = Underway(
+            so_far.used + used, so_far.containers + containers, so_far.apps + apps
+        )
+
+    def changes_used(self, held: Held, sign: int) -> None:
+        if held.partition == DEFAULT_PARTITION and held.size is not None:
+            for parent in lineage(held.app.queue)[1:]:
+                self.unprinted[parent].append((held.size, sign))
+
+    def rise_in_used(self, parent: QueuePath, printed: Resource) -> Resource:
+        changes = (size * sign for size, sign in self.unprinted[parent])
+        return printed - sum(changes, self.printed_used.get(parent, NOTHING))

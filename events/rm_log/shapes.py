@@ -1,0 +1,92 @@
+"""The shapes of the messages that we read, and the one pattern that finds them all.
+
+Scanning keeps no state, so any block of whole lines can be scanned on its own.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from capledger.events import Resource
+from capledger.events.timestamps import TIMESTAMP
+
+_FIELDS = {
+    "app": r"(application_\d+_\d+)",
+    "attempt": r"appattempt_(\d+_\d+)_\d+",
+    "container": r"(container_[^ \t\r\n,]++)",
+    "size": r"<(memory:[^>\n]{0,1000}+)>",
+    "count": r"(-?\d{1,18})",
+    "number": r"(-?\d[\d.E-]{0,30}|NaN|Infinity)",
+    "word": r"([^ \r\n]++)",
+    "name": r"([^ \r\n,:]++)",
+    "text": r"([^\r\n]{0,400}?)",
+    "skip": r"[^\n]{0,2000}?",
+}
+
+# A message starts after the first ": " or " - " of its line. Whatever looks like a message
+# further on, in an app's name for instance, is only text.
+_HEADER = rf"""(?x:
+    \n (?:[^\n]{{0,120}}?({TIMESTAMP}))?+
+    (?> [ ][A-Z]++[ ][^ ]*+(?<=:)[ ]        # Hadoop's own layout, tried first for speed
+      | [\d:\t -]*+(?=\w++[ ]=[ ])          # a setting on a line of its own
+      | [^\n]{{0,400}}?(?::|[ ]-)[ ] )
+    [ ]*+
+)"""
+
+
+class Shape(NamedTuple):
+    pattern: str
+    read: Callable[..., None]  # Takes the run, then the pattern's groups.
+    topic: str | None  # A step that is waiting for lines on this topic goes on waiting.
+
+
+class Shapes(list[Shape]):
+    def reads(
+        self, template: str, topic: str | None = None
+    ) -> Callable[[Callable[..., None]], Callable[..., None]]:
+        """The template is a regular expression in which `{size}` and the like stand for fields."""
+
+        def register(read: Callable[..., None]) -> Callable[..., None]:
+            self.append(Shape(template.format_map(_FIELDS), read, topic))
+            return read
+
+        return register
+
+
+class Scanner:
+    def __init__(self, shapes: Iterable[Shape]) -> None:
+        # An empty group closes each shape, so a match's last group tells which shape it has.
+        self._by_last_group: dict[int | None, tuple[Shape, tuple[int, ...]]] = {}
+        alternatives, last = [], 1
+        for shape in shapes:
+            first = last + 1
+            last = first + len(re.findall(r"(?<!\\)\((?!\?)", shape.pattern))
+            self._by_last_group[last] = shape, (last, 1, *range(first, last))
+            alternatives.append(f"{shape.pattern}()")
+        self._pattern = re.compile(f"{_HEADER}(?:{'|'.join(alternatives)})", re.ASCII)
+
+    def scan(self, block: str, line: int) -> Iterator[tuple[Shape, int, tuple[Any, ...]]]:
+        """Each message's shape, line number, and a tuple of: nothing, its time, its fields.
+
+        The block starts with the line break that comes before the given line.
+        """
+        counted_to = 1
+        for match in self._pattern.finditer(block):
+            shape, groups = self._by_last_group[match.lastindex]
+            end = match.end()
+            line += block.count("\n", counted_to, end)
+            counted_to = end
+            yield shape, line, match.group(*groups)
+
+
+@lru_cache(maxsize=16384)
+def resource(printed: str) -> Resource:
+    """From `memory:1024, vCores:1, yarn.io/gpu: 2`."""
+    pairs = re.findall(r"([^\s,:]+): ?(-?\d{1,19})", printed)
+    return Resource.of({name.replace("vCores", "vcores"): int(amount) for name, amount in pairs})
+
+
+def app_of(container: str) -> str:
+    """From `container_1700000000000_0001_01_000002`, with or without an epoch."""
+    return "application_" + "_".join(container.split("_")[-4:-2])

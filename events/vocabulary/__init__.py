@@ -1,0 +1,1 @@
+"""The events: frozen structs, named in the past tense."""

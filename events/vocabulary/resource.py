@@ -1,0 +1,57 @@
+"""An amount of memory, vcores and any other resource types."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+
+class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    """Memory in MB, vcores, and other types (such as `yarn.io/gpu`) by name."""
+
+    memory: int
+    vcores: int
+    others: dict[str, int] = {}
+
+    @classmethod
+    def of(cls, amounts: Mapping[str, int]) -> "Resource":
+        others = {name: n for name, n in amounts.items() if n and name not in ("memory", "vcores")}
+        return cls(amounts.get("memory", 0), amounts.get("vcores", 0), others)
+
+    def amounts(self) -> dict[str, int]:
+        return {"memory": self.memory, "vcores": self.vcores, **self.others}
+
+    def __add__(self, other: "Resource") -> "Resource":
+        if not (self.others or other.others):
+            return Resource(self.memory + other.memory, self.vcores + other.vcores)
+        ours, theirs = self.amounts(), other.amounts()
+        return Resource.of(
+            {name: ours.get(name, 0) + theirs.get(name, 0) for name in ours | theirs}
+        )
+
+    def __mul__(self, factor: float) -> "Resource":
+        """Each product is truncated, as in YARN."""
+        others = {name: whole for name, n in self.others.items() if (whole := int(n * factor))}
+        return Resource(int(self.memory * factor), int(self.vcores * factor), others)
+
+    def __neg__(self) -> "Resource":
+        return self * -1
+
+    def __sub__(self, other: "Resource") -> "Resource":
+        return self + -other
+
+    def __bool__(self) -> bool:
+        return bool(self.memory or self.vcores or any(self.others.values()))
+
+    def __hash__(self) -> int:
+        return hash((self.memory, self.vcores))
+
+    def __str__(self) -> str:
+        others = "".join(f", {name}: {amount}" for name, amount in self.others.items())
+        return f"<memory:{self.memory}, vCores:{self.vcores}{others}>"
+
+    def fits_in(self, room: "Resource") -> bool:
+        offered = room.amounts()
+        return all(amount <= offered.get(name, 0) for name, amount in self.amounts().items())
+
+
+NOTHING = Resource(0, 0)

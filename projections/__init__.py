@@ -1,0 +1,1 @@
+"""The books, the quirks, and the questions put to them. No I/O."""

@@ -1,0 +1,108 @@
+"""Running totals, each under the name of a figure, an owner, a partition and a user."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from capledger.events import NOTHING, Partition, QueuePath, Resource, lineage
+
+# The owner is a queue or a node. The partition is None for "some label", and the user "" for all.
+Account: TypeAlias = tuple[str, str, Partition | None, str]
+
+# Resources, with a count of the containers that make them up.
+USED = "used"
+RESERVED = "reserved"
+PENDING = "pending"
+AM_USED = "amUsed"  # Only quirks post to it: the correct figure is summed from the apps.
+ALLOCATED_GAUGE = "allocated gauge"
+RESERVED_GAUGE = "reserved gauge"
+ON_NODE = "on node"
+NODES = "nodes"
+ALL_NODES = "all nodes"
+# Counts alone. So are the states of an attempt, and the outcomes of an app.
+GRANTED = "granted"
+APPS = "apps"
+SUBMITTED = "submitted"
+WAITING = "waiting"
+RUNNING = "running"
+RUNNABLE = "runnable"
+HELD_BACK = "held_back attempts"
+PENDING_ATTEMPTS = "pending attempts"
+ACTIVE_ATTEMPTS = "active attempts"
+
+
+class Tally(Struct, gc=False, array_like=True):
+    memory: int = 0
+    vcores: int = 0
+    count: int = 0
+    unsized: int = 0  # How many of them have a size that the input does not tell.
+    others: dict[str, int] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.memory or self.vcores or self.count or self.unsized or self.others)
+
+    @property
+    def known_part(self) -> Resource:
+        return Resource(self.memory, self.vcores, dict(self.others))
+
+    @property
+    def amount(self) -> Resource | None:
+        return None if self.unsized else self.known_part
+
+    def copy(self) -> "Tally":
+        return Tally(self.memory, self.vcores, self.count, self.unsized, dict(self.others))
+
+    def absorb(self, other: "Tally", sign: int = 1) -> None:
+        count = self.count + other.count * sign
+        post([self], other.known_part, sign)
+        self.count = count
+        self.unsized += other.unsized * sign
+
+
+def post(tallies: Iterable[Tally], size: Resource | None, count: int) -> None:
+    """Adds `count` things of this size to each tally, or takes them away if it is negative."""
+    if size is None:
+        for tally in tallies:
+            tally.count += count
+            tally.unsized += count
+        return
+    memory, vcores, others = size.memory * count, size.vcores * count, size.others
+    for tally in tallies:
+        tally.memory += memory
+        tally.vcores += vcores
+        tally.count += count
+        if others:
+            for name, amount in others.items():
+                if total := tally.others.pop(name, 0) + amount * count:
+                    tally.others[name] = total
+
+
+class Accounts(dict[Account, Tally]):
+    def __init__(self, entries: Iterable[tuple[Account, Tally]] = ()) -> None:
+        super().__init__(entries)
+        self._lineages: dict[Account, list[Tally]] = {}
+
+    def __missing__(self, account: Account) -> Tally:
+        tally = self[account] = Tally()
+        return tally
+
+    def post(
+        self,
+        figure: str,
+        queue: QueuePath,
+        partition: Partition | None,
+        size: Resource | None,
+        count: int,
+        user: str = "",
+    ) -> None:
+        """Posts to the queue, to each of its ancestors, and to the user's account in the queue."""
+        account = figure, queue, partition, user
+        tallies = self._lineages.get(account)
+        if tallies is None:
+            tallies = [self[figure, above, partition, ""] for above in lineage(queue)]
+            self._lineages[account] = tallies = [*tallies, self[account]] if user else tallies
+        post(tallies, size, count)
+
+    def count(self, figure: str, queue: QueuePath, count: int, user: str = "") -> None:
+        self.post(figure, queue, "", NOTHING, count, user)

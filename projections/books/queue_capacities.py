@@ -1,0 +1,97 @@
+"""QueueCapacities: each queue's configured, used and reserved fractions of each partition."""
+
+from capledger.core import Queue
+from capledger.core.capacities.calculator import exceeds, ratio
+from capledger.core.capacities.shares import settings_path
+from capledger.core.rules import Rule
+from capledger.events import NOTHING, ROOT, Partition, QueuePath, Resource
+from capledger.events.floats import float32, shortest
+from capledger.projections.accounts import RESERVED, USED
+from capledger.projections.books.resource_usage import usage
+from capledger.projections.projection import Figures, Projection
+from capledger.projections.view import View
+
+Fractions = tuple[float | None, float | None]
+
+
+@Rule
+def span(view: View, partition: Partition) -> Resource:
+    """What the absolute fractions are fractions of."""
+    return view.partition_size(partition)
+
+
+@Rule
+def guarantee(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
+    if queue == ROOT and not partition:
+        return span(view, partition)
+    capacity = view.capacity(queue, partition)
+    return capacity.minimum if capacity else None
+
+
+@Rule
+def yardstick(view: View, queue: Queue, partition: Partition) -> Resource | None:
+    """What `usedCapacity` is a fraction of: the guarantee, but at least one container."""
+    promised, size = guarantee(view, queue.path, partition), span(view, partition)
+    if promised is None:
+        return None
+    if queue.auto_created and not promised:  # As if it had its template's capacity.
+        template = view.cluster.settings.minimum(settings_path(view, queue), partition)
+        parent = view.capacity(queue.parent, partition)
+        if isinstance(template, float) and parent:
+            promised = size * float32(template * parent.absolute)
+        elif isinstance(template, Resource):
+            promised = template
+    smallest = view.cluster.settings.minimum_allocation
+    return smallest if exceeds(view, smallest, promised, size) else promised
+
+
+@Rule
+def measured(view: View, figure: str, queue: Queue, partition: Partition) -> Resource | None:
+    """The amount behind `usedCapacity` or `reservedCapacity`."""
+    return usage(view, figure, queue.path, partition)
+
+
+def fractions(view: View, figure: str, queue: Queue, partition: Partition) -> Fractions:
+    """How much of its guarantee, and of the partition, a queue has used or reserved."""
+    amount, size = measured(view, figure, queue, partition), span(view, partition)
+    if not size or amount == NOTHING:
+        return 0.0, 0.0
+    if amount is None:
+        return None, None
+    promised = yardstick(view, queue, partition)
+    of_guarantee = None if promised is None else ratio(view, amount, promised, size)
+    return of_guarantee, ratio(view, amount, size, size)
+
+
+class QueueCapacities(Projection):
+    def describe_queue(self, view: View, queue: Queue, figures: Figures) -> None:
+        if view.cluster.started.scheduler == "fair":
+            return
+        labels = view.cluster.settings.accessible_labels(settings_path(view, queue))
+        figures["accessibleNodeLabels"] = labels
+        figures["capacities"] = {
+            partition: _describe(view, queue, partition) for partition in view.cluster.partitions
+        }
+
+
+def _describe(view: View, queue: Queue, partition: Partition) -> Figures:
+    capacity = view.capacity(queue.path, partition)
+    used, absolute_used = fractions(view, USED, queue, partition)
+    reserved, absolute_reserved = fractions(view, RESERVED, queue, partition)
+    shares = {
+        "capacity": capacity.fraction if capacity else None,
+        "absoluteCapacity": capacity.absolute if capacity else None,
+        "maximumCapacity": capacity.maximum_fraction if capacity else None,
+        "absoluteMaximumCapacity": capacity.absolute_maximum if capacity else None,
+        "usedCapacity": used,
+        "absoluteUsedCapacity": absolute_used,
+        "reservedCapacity": reserved,
+        "absoluteReservedCapacity": absolute_reserved,
+        "weight": None,
+        "normalizedWeight": None,
+    }
+    return {
+        **{name: share and shortest(share) for name, share in shares.items()},
+        "effectiveMinResource": view.show(capacity.minimum if capacity else None),
+        "effectiveMaxResource": view.show(capacity.maximum if capacity else None),
+    }

@@ -1,0 +1,111 @@
+"""QueueMetrics: the gauges and counters of JMX. A reservation is not allocated."""
+
+from capledger.core import Queue
+from capledger.core.rules import Rule
+from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
+from capledger.projections.accounts import (
+    ALLOCATED_GAUGE,
+    GRANTED,
+    PENDING,
+    RESERVED_GAUGE,
+    RUNNING,
+    SUBMITTED,
+    USED,
+    WAITING,
+    Tally,
+)
+from capledger.projections.books.holdings import HoldingsProjection
+from capledger.projections.books.queue_capacities import guarantee
+from capledger.projections.projection import Figures
+from capledger.projections.view import View
+
+APP_COUNTERS = {
+    "AppsSubmitted": SUBMITTED,
+    "AppsRunning": RUNNING,
+    "AppsPending": WAITING,
+    "AppsCompleted": "completed",
+    "AppsKilled": "killed",
+    "AppsFailed": "failed",
+}
+
+
+@Rule
+def gauged_partitions(view: View) -> list[Partition | None]:
+    """The Fair Scheduler knows no partitions."""
+    fair = view.cluster.started.scheduler == "fair"
+    return view.every_partition() if fair else [DEFAULT_PARTITION]
+
+
+def gauge(view: View, figure: str, queue: QueuePath) -> Tally:
+    return view.total(figure, queue, gauged_partitions(view))
+
+
+@Rule
+def counted_as_used(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
+    return view.amount(USED, queue, partition)
+
+
+@Rule
+def unused(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
+    """The guarantee less what is used. Negative in whatever the queue has borrowed."""
+    promised, used = guarantee(view, queue, partition), counted_as_used(view, queue, partition)
+    return None if promised is None or used is None else promised - used
+
+
+@Rule
+def headroom(view: View, queue: QueuePath) -> Resource | None:
+    """The Fair Scheduler does not take reservations out; we know no fair share but the root's."""
+    if view.cluster.started.scheduler == "capacity":
+        return unused(view, queue, DEFAULT_PARTITION)
+    allocated = gauge(view, ALLOCATED_GAUGE, queue).amount
+    return view.cluster_size() - allocated if queue == ROOT and allocated is not None else None
+
+
+@Rule
+def available(view: View, queue: QueuePath) -> Resource | None:
+    room = headroom(view, queue)
+    return None if room is None else at_least_nothing(room)
+
+
+def at_least_nothing(amount: Resource) -> Resource:
+    return Resource.of({name: max(n, 0) for name, n in amount.amounts().items()})
+
+
+class QueueMetrics(HoldingsProjection):
+    def post(
+        self,
+        queue: QueuePath,
+        user: str,
+        partition: Partition | None,
+        size: Resource | None,
+        reserved: bool,
+        sign: int,
+    ) -> None:
+        self.accounts.post(
+            RESERVED_GAUGE if reserved else ALLOCATED_GAUGE, queue, partition, size, sign
+        )
+        if sign > 0 and not reserved:
+            self.accounts.post(GRANTED, queue, partition, NOTHING, +1)
+
+    def describe_queue(self, view: View, queue: Queue, figures: Figures) -> None:
+        path, asks_known = queue.path, view.cluster.started.asks_logged
+        allocated, reserved = gauge(view, ALLOCATED_GAUGE, path), gauge(view, RESERVED_GAUGE, path)
+        pending, granted = gauge(view, PENDING, path), gauge(view, GRANTED, path).count
+        figures["metrics"] = {
+            **{name: view.count(figure, path) for name, figure in APP_COUNTERS.items()},
+            **_amounts(view, "Allocated", allocated.amount),
+            "AllocatedContainers": allocated.count,
+            **_amounts(view, "Available", available(view, path)),
+            **_amounts(view, "Pending", pending.amount if asks_known else None),
+            "PendingContainers": pending.count if asks_known else None,
+            **_amounts(view, "Reserved", reserved.amount),
+            "ReservedContainers": reserved.count,
+            "AggregateContainersAllocated": granted,
+            "AggregateContainersReleased": granted - allocated.count,
+        }
+
+
+def _amounts(view: View, prefix: str, amount: Resource | None) -> Figures:
+    shown = view.show(amount) or dict.fromkeys(view.show(NOTHING) or ())
+    names = {"memory": "MB", "vCores": "VCores"}
+    return {prefix + names.get(name, f"Resource.{name}"): n for name, n in shown.items()}

@@ -1,0 +1,150 @@
+"""Folds events into the facts, the correct books and every quirk's errors, in one pass."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from capledger.core import Cluster
+from capledger.core.dispatch import Handler, handlers
+from capledger.events import Event, ImpossibleEventError, RemarkMade, RmStarted
+from capledger.events.codec import EVENT_TYPES
+from capledger.projections.accounts import Account, Accounts, Tally
+from capledger.projections.books import BOOKS
+from capledger.projections.projection import Books, Projection
+from capledger.projections.quirk import ErrorBook, Poster, Quirk
+from capledger.projections.view import View
+
+
+class Position(Struct, frozen=True):
+    """The last event applied."""
+
+    event: int = 0
+    run: int = 0
+    file: str | None = None
+    line: int = 0
+    time: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else f"event {self.event}"
+
+
+class LedgerState(Struct):
+    position: Position
+    remarks: list[str]
+    cluster: Cluster
+    accounts: list[tuple[Account, Tally]]
+    errors: dict[str, list[tuple[Account, Tally]]]
+
+
+class Ledger:
+    def __init__(
+        self, quirks: Sequence[Quirk], projections: Sequence[type[Projection]] = ()
+    ) -> None:
+        self.quirks = quirks
+        self.remarks: list[str] = []
+        # Hears of each error that a quirk posts, once its event has been applied.
+        self.on_error: Callable[[Quirk, str], None] | None = None
+        self._projection_types = (*BOOKS, *projections)
+        self._observers: list[object] = []
+        self._stories: list[tuple[Quirk, str]] = []
+        self._applied = self._run = 0
+        self._file: str | None = None
+        self._last = Event()
+        self._open(Books(), {})
+
+    @property
+    def position(self) -> Position:
+        run = self._run or min(self._applied, 1)
+        return Position(self._applied, run, self._file, self._last.line, self._last.time)
+
+    def view(self, quirks: Sequence[Quirk] = ()) -> View:
+        return View(self.books, quirks, self.errors)
+
+    def observe(self, observer: object) -> None:
+        """Its methods marked `@on` or `@after` get the events of every run."""
+        self._observers.append(observer)
+        self._route()
+
+    def apply(self, event: Event) -> None:
+        self._applied += 1
+        self._last = event
+        if event.file:
+            self._file = event.file
+        for handle in self._handlers[type(event)]:
+            handle(event)
+        while self._stories:
+            quirk, story = self._stories.pop(0)
+            if self.on_error:
+                self.on_error(quirk, story)
+
+    def fold(self, events: Iterator[Event], until: Callable[[Event], bool] | None = None) -> bool:
+        """Applies events up to, but not, the first that `until` accepts. True if there was one."""
+        for event in events:
+            if until and until(event):
+                return True
+            try:
+                self.apply(event)
+            except ImpossibleEventError as error:
+                raise self.placed(error, events) from None
+        return False
+
+    def placed(self, error: ImpossibleEventError, events: Iterable[Event]) -> ImpossibleEventError:
+        """An event log knows the line that it has just read, which its event may not name."""
+        try:
+            getattr(events, "throw", str)(error)
+        except ImpossibleEventError as thrown:
+            if thrown.file:
+                return thrown
+        return ImpossibleEventError(error.cause, self._file, self._last.line)
+
+    def state(self) -> LedgerState:
+        errors = {name: list(error.items()) for name, error in self.errors.items()}
+        accounts = list(self.books.accounts.items())
+        return LedgerState(self.position, self.remarks, self.books.cluster, accounts, errors)
+
+    def restore(self, state: LedgerState) -> None:
+        at = state.position
+        self._applied, self._run, self._file = at.event, at.run, at.file
+        self._last, self.remarks = Event(line=at.line, time=at.time), state.remarks
+        self._open(Books(state.cluster, Accounts(state.accounts)), state.errors)
+
+    def _open(self, books: Books, errors: dict[str, list[tuple[Account, Tally]]]) -> None:
+        self.books = books
+        self.projections = [kind(books) for kind in self._projection_types]
+        self.errors = {
+            quirk.name: ErrorBook(errors.get(quirk.name, ()))
+            for quirk in self.quirks
+            if quirk.posters
+        }
+        self._route()
+
+    def _restart(self, started: RmStarted) -> None:
+        self._run += 1
+        self._open(Books(Cluster(started)), {})
+
+    def _remark(self, remark: RemarkMade) -> None:
+        self.remarks.append(f"{self._file}: {remark.text}" if self._file else remark.text)
+
+    def _post_error(self, quirk: Quirk, poster: Poster, error: ErrorBook, event: Event) -> None:
+        if story := poster(event, self.books, error):
+            self._stories.append((quirk, story))
+
+    def _route(self) -> None:
+        listeners = [*self._observers, *self.projections]
+        steps: list[tuple[tuple[type[Event], ...], Handler]] = [
+            *(step for listener in listeners for step in handlers(listener, "on")),
+            *(
+                (kinds, partial(self._post_error, quirk, poster, self.errors[quirk.name]))
+                for quirk in self.quirks
+                for kinds, poster in quirk.posters
+            ),
+            *handlers(self.books.cluster, "on"),
+            ((RmStarted,), self._restart),
+            ((RemarkMade,), self._remark),
+            *(step for listener in reversed(listeners) for step in handlers(listener, "after")),
+        ]
+        self._handlers = {
+            kind: [handle for kinds, handle in steps if issubclass(kind, kinds)]
+            for kind in EVENT_TYPES
+        }

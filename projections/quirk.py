@@ -1,0 +1,84 @@
+"""A quirk: one way in which a release's books differ from the correct ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Concatenate, Literal, TypeAlias, TypeVar
+
+from capledger.core.rules import Arguments, Book, Result, Rule
+from capledger.events import Event, Partition, QueuePath, Resource
+from capledger.projections.accounts import Account, Accounts, Tally
+from capledger.projections.projection import Books
+from capledger.projections.view import View
+
+Kind: TypeAlias = Literal["drift", "stall", "display", "definition"]
+
+
+class ErrorBook(Accounts):
+    """By how much one quirk has put each account wrong."""
+
+    def transfer(
+        self,
+        figure: str,
+        size: Resource | None,
+        source: tuple[QueuePath, Partition | None],
+        target: tuple[QueuePath, Partition | None],
+        user: str = "",
+    ) -> None:
+        self.post(figure, *source, size, -1, user)
+        self.post(figure, *target, size, +1, user)
+
+    def balances(self) -> dict[Account, Tally]:
+        """A copy of each account that is wrong."""
+        return {account: tally.copy() for account, tally in self.items() if tally}
+
+
+# Posts the error of one event. If it has posted one, it returns what happened, as a sentence.
+Poster: TypeAlias = Callable[[Any, Books, ErrorBook], str | None]
+Condition: TypeAlias = Callable[[View, QueuePath], object]
+_Poster = TypeVar("_Poster", bound=Poster)
+
+
+@dataclass(eq=False)
+class Quirk:
+    name: str
+    kind: Kind
+    summary: str
+    figure: str = ""  # The key under which it shows best, such as "totalMB".
+    effect: str = ""
+    remedy: str = ""
+    posters: list[tuple[tuple[type[Event], ...], Poster]] = field(default_factory=list)
+    adjustments: list[tuple[object, Callable[..., Any]]] = field(default_factory=list)
+    condition: Condition | None = None
+    begins_with: tuple[type[Event], ...] = ()
+
+    def on(self, *kinds: type[Event]) -> Callable[[_Poster], _Poster]:
+        """The function runs after the correct totals have changed, and before the facts do."""
+
+        def register(poster: _Poster) -> _Poster:
+            self.posters.append((kinds, poster))
+            return poster
+
+        return register
+
+    def adjusts(
+        self, rule: Rule[Book, Arguments, Result]
+    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], object]:
+        """The function gets the rule's result so far, then the rule's own arguments."""
+        return lambda adjust: self.adjustments.append((rule, adjust))
+
+    def shows_while(self, *begins_with: type[Event]) -> Callable[[Condition], Condition]:
+        """A quick test of a queue, without which the quirk does that queue no harm.
+
+        `diff` skips a queue that fails it. `audit` tries the root after each of these events.
+        """
+
+        def register(condition: Condition) -> Condition:
+            self.condition, self.begins_with = condition, begins_with
+            return condition
+
+        return register
+
+    def may_show(self, view: View, queue: QueuePath, error: ErrorBook | None) -> bool:
+        if error is not None:
+            return any(error.values())
+        return self.condition is None or bool(self.condition(view, queue))

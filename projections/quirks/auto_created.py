@@ -1,0 +1,70 @@
+"""What goes wrong with auto-created leaves."""
+
+from capledger import events as ev
+from capledger.core import Queue
+from capledger.core.capacities import limits
+from capledger.core.capacities.shares import configured_minimum, settings_path
+from capledger.core.rules import Rulebook
+from capledger.core.settings import Share
+from capledger.events import Partition, QueuePath
+from capledger.projections.projection import Books
+from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirks.stale import (
+    RECALCULATIONS,
+    catch_up_below_parent,
+    catch_up_everywhere,
+)
+from capledger.projections.view import View
+
+zeroed_leaf_keeps_minimum = Quirk(
+    "YARN-10587",
+    "drift",
+    "An auto-created leaf in absolute mode that is given no capacity keeps its configured minimum.",
+    figure="capacity",
+    effect="its parent scales every leaf down, so the entitled ones get less than their template",
+    remedy="no release that we tried has this fault; apply the fix to your build",
+)
+
+
+@zeroed_leaf_keeps_minimum.shows_while(ev.QueueCreated, ev.QueueEntitled)
+def _(view: View, queue: QueuePath) -> bool:
+    return view.cluster.settings.has_absolute_amounts and any(
+        False in leaf.entitled.values() for leaf in view.cluster.queues.by_path.values()
+    )
+
+
+@zeroed_leaf_keeps_minimum.adjusts(configured_minimum)
+def _(minimum: Share, book: Rulebook, queue: Queue, partition: Partition) -> Share:
+    if not queue.auto_created or not limits.in_absolute_mode(book, queue):
+        return minimum
+    return book.cluster.settings.minimum(settings_path(book, queue), partition)
+
+
+stale_limits = Quirk(
+    "stale-limits-after-entitlement",
+    "drift",
+    "A leaf whose entitlement changes keeps its old maxApplications.",
+    figure="maxApplications",
+    effect="a leaf that has gained capacity refuses every app",
+    remedy="run `yarn rmadmin -refreshQueues`, or set the template's maximum-applications",
+)
+stale_limits.on(*RECALCULATIONS)(catch_up_everywhere)
+stale_limits.on(ev.QueueCreated)(catch_up_below_parent)
+_OLD_LIMIT = "old limit"
+
+
+@stale_limits.on(ev.QueueEntitled)
+def _(entitled: ev.QueueEntitled, books: Books, error: ErrorBook) -> str | None:
+    leaf, account = books.cluster.queues[entitled.queue], (_OLD_LIMIT, entitled.queue, "", "")
+    if account not in error and (limit := limits.max_applications(View(books), leaf)) is not None:
+        error[account].count = limit + 1  # So that a limit of 0 is told from none.
+    if entitled.entitled in (None, leaf.entitled.get(entitled.partition, entitled.entitled)):
+        return None
+    change = "gained" if entitled.entitled else "lost"
+    return f"{leaf.path} {change} its template's capacity"
+
+
+@stale_limits.adjusts(limits.max_applications)
+def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
+    kept = book.count(_OLD_LIMIT, leaf.path)
+    return kept - 1 if kept else limit

@@ -1,0 +1,118 @@
+"""How releases differ over capacities, and over the limits that follow from them."""
+
+from msgspec.structs import replace
+
+from capledger import events as ev
+from capledger.core import Queue
+from capledger.core.capacities import limits
+from capledger.core.capacities.calculator import ratio
+from capledger.core.capacities.shares import Capacity, capacity_of
+from capledger.core.rules import Rulebook
+from capledger.events import DEFAULT_PARTITION, ROOT, Partition, QueuePath, Resource
+from capledger.events.floats import float32
+from capledger.projections.quirk import Quirk
+from capledger.projections.quirks.labels import has_labels
+from capledger.projections.view import View
+
+
+def has_absolute_queues(view: View, queue: QueuePath) -> bool:
+    return view.cluster.settings.has_absolute_amounts
+
+
+def _default_share(book: Rulebook, leaf: Queue, limit: int) -> int | None:
+    capacity = book.capacity(leaf.path, DEFAULT_PARTITION)
+    return limits.share_of(limit, capacity.absolute) if capacity else None
+
+
+limit_ignores_labels = Quirk(
+    "max-applications-ignore-labels",
+    "definition",
+    "A leaf's share of maximum-applications follows its capacity on the default partition alone.",
+)
+limit_ignores_labels.shows_while()(has_labels)
+
+
+@limit_ignores_labels.adjusts(limits.max_applications)
+def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
+    if limit is None or limits.own_limit(book, leaf) is not None or limits.global_limit(book):
+        return limit
+    return _default_share(book, leaf, limits.system_limit(book))
+
+
+limit_overridden = Quirk(
+    "YARN-10396",
+    "drift",
+    "In absolute mode, a leaf's own maximum-applications gives way to its share of the system's.",
+    figure="maxApplications",
+    effect="the queue takes more, or fewer, apps than it is configured to",
+    remedy="give the queue its capacity in percent, or upgrade; 3.2.4 keeps the limit",
+)
+limit_overridden.shows_while(ev.QueuesConfigured, ev.NodeAdded)(has_absolute_queues)
+
+
+@limit_overridden.adjusts(limits.max_applications)
+def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
+    if not limits.in_absolute_mode(book, leaf) or not book.cluster.nodes:
+        return limit
+    return _default_share(book, leaf, limits.system_limit(book))
+
+
+absolute_waits_for_nodes = Quirk(
+    "absolute-mode-waits-for-nodes",
+    "definition",
+    "A queue in absolute mode has no capacity until the first node joins.",
+)
+absolute_waits_for_nodes.shows_while()(lambda view, queue: not view.cluster.nodes)
+
+
+@absolute_waits_for_nodes.adjusts(capacity_of)
+def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
+    if capacity is None or book.cluster.nodes or not limits.in_absolute_mode(book, queue):
+        return capacity
+    mentioned = book.cluster.settings.mentions(queue.path, at)
+    return Capacity(maximum_fraction=1.0, absolute_maximum=1.0) if mentioned else capacity
+
+
+absolute_capacity_divided = Quirk(
+    "absolute-capacity-divided",
+    "display",
+    "In absolute mode, a queue's fraction is divided by its parent's, not multiplied.",
+    figure="absoluteCapacity",
+    effect="nested queues show too high an absoluteCapacity, and take too many apps",
+    remedy="read effectiveMinResource instead; 3.2.4 multiplies",
+)
+absolute_capacity_divided.shows_while(ev.QueuesConfigured, ev.NodeAdded)(has_absolute_queues)
+
+
+@absolute_capacity_divided.adjusts(capacity_of)
+def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
+    if queue.path == ROOT or not book.cluster.nodes or not limits.in_absolute_mode(book, queue):
+        return capacity
+    parent = book.capacity(queue.parent, at)
+    on_default = book.capacity(queue.path, DEFAULT_PARTITION) if at else capacity
+    if not (capacity and parent and on_default and parent.absolute and parent.absolute_maximum):
+        return capacity
+    return replace(
+        capacity,
+        absolute=float32(on_default.fraction / parent.absolute),
+        absolute_maximum=float32(capacity.maximum_fraction / parent.absolute_maximum),
+    )
+
+
+shares_in_floats = Quirk(
+    "dominant-shares-in-floats",
+    "definition",
+    "Dominant shares are rounded to 32 bits before they are divided, which moves the last digit.",
+)
+shares_in_floats.shows_while()(lambda view, queue: view.cluster.settings.compares_all_resources)
+
+
+@shares_in_floats.adjusts(ratio)
+def _(exact: float, book: Rulebook, part: Resource, of: Resource, whole: Resource) -> float:
+    if not (book.cluster.settings.compares_all_resources and whole.memory and whole.vcores):
+        return exact
+    dividend, divisor = (
+        max(float32(amount.memory / whole.memory), float32(amount.vcores / whole.vcores))
+        for amount in (part, of)
+    )
+    return float32(dividend / divisor) if divisor else exact

@@ -1,0 +1,102 @@
+"""How releases differ over node labels."""
+
+from capledger.core import Queue
+from capledger.events import NOTHING, NodeAdded, NodeRelabelled, Partition, QueuePath, Resource
+from capledger.projections.accounts import ALLOCATED_GAUGE, GRANTED
+from capledger.projections.books.queue_capacities import guarantee, span
+from capledger.projections.books.queue_metrics import gauged_partitions, headroom, unused
+from capledger.projections.books.resource_usage import am_used, masters
+from capledger.projections.projection import Books
+from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.view import View
+from capledger.projections.wording import RESTART
+
+relabel_keeps_metrics = Quirk(
+    "relabel-keeps-metrics",
+    "drift",
+    "A relabelled node's containers stay in the old partition's gauges, and leave the new one's.",
+    figure="AllocatedMB",
+    effect="AllocatedMB and the cluster's totalMB are wrong from then on",
+    remedy=f"{RESTART}; drain nodes before relabelling them",
+)
+
+
+@relabel_keeps_metrics.on(NodeRelabelled)
+def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
+    old, new = books.cluster.node(relabelled.node).partition, relabelled.partition
+    running = [pair for pair in books.cluster.occupants(relabelled.node) if not pair[1].reserved]
+    if old == new or not running:
+        return None
+    for app, held in running:
+        error.transfer(ALLOCATED_GAUGE, held.size, (app.queue, new), (app.queue, old))
+        error.post(GRANTED, app.queue, new, NOTHING, -1)
+    return f"{relabelled.node} was relabelled from {old!r} to {new!r} while it ran containers"
+
+
+def has_labels(view: View, queue: QueuePath) -> bool:
+    return len(view.cluster.partitions) > 1
+
+
+gauges_count_labels = Quirk(
+    "gauges-count-labelled-nodes",
+    "definition",
+    "The allocated, reserved and pending gauges cover every partition, not just the default one.",
+)
+gauges_count_labels.shows_while()(has_labels)
+
+
+@gauges_count_labels.adjusts(gauged_partitions)
+def _(partitions: list[Partition | None], view: View) -> list[Partition | None]:
+    return view.every_partition()
+
+
+totals_count_labels = Quirk(
+    "totals-count-labelled-nodes",
+    "definition",
+    "What is available, and so the cluster's total, includes labelled nodes.",
+)
+totals_count_labels.shows_while()(has_labels)
+
+
+@totals_count_labels.adjusts(headroom)
+def _(room: Resource | None, view: View, queue: QueuePath) -> Resource | None:
+    if view.cluster.started.scheduler == "fair":
+        return room
+    access = view.cluster.settings.accessible_labels(queue)
+    labels = [label for label in view.cluster.partitions if label]
+    if access is not None and "*" not in access:
+        labels = [label for label in labels if label in access]
+    parts = [room, *(unused(view, queue, label) for label in labels)]
+    return None if None in parts else sum(filter(None, parts), NOTHING)
+
+
+default_spans_cluster = Quirk(
+    "default-partition-spans-cluster",
+    "display",
+    "Capacities on the default partition are shares of all nodes, and labels have no figures.",
+    figure="usedCapacity",
+    effect="containers on labelled nodes count twice in the cluster's total, and never as used",
+    remedy="add up the nodes' figures instead",
+)
+default_spans_cluster.shows_while(NodeAdded, NodeRelabelled)(has_labels)
+
+
+@default_spans_cluster.adjusts(span)
+def _(size: Resource, view: View, partition: Partition) -> Resource:
+    return NOTHING if partition else view.cluster_size()
+
+
+@default_spans_cluster.adjusts(guarantee)
+def _(promised: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
+    capacity = view.capacity(queue, at)
+    return span(view, at) * capacity.absolute if capacity else None
+
+
+@default_spans_cluster.adjusts(headroom)
+def _(room: Resource | None, view: View, queue: QueuePath) -> Resource | None:
+    return room if view.cluster.started.scheduler == "fair" else unused(view, queue, "")
+
+
+@default_spans_cluster.adjusts(am_used)
+def _(used: Resource | None, view: View, leaf: Queue, at: Partition, user: str) -> Resource | None:
+    return NOTHING if at else masters(view, leaf, view.every_partition(), user)

@@ -1,0 +1,98 @@
+"""What goes wrong when an app moves to another queue."""
+
+from capledger.core.capacities.limits import max_parallel_apps
+from capledger.events import NOTHING, AppMoved, AttemptFinished, lineage
+from capledger.projections.accounts import ALLOCATED_GAUGE, GRANTED, RESERVED, RUNNABLE, USED
+from capledger.projections.projection import Books
+from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirks.users import forget_user_without_apps
+from capledger.projections.wording import RESTART, held_by, move_of
+
+reservation_stays_used = Quirk(
+    "YARN-9838",
+    "drift",
+    "A moved app's reservations stay in the old queue's `used`, and later leave the new one's.",
+    figure="used",
+    effect="the old queue reaches its limits early, and the new one late",
+    remedy=f"{RESTART}; fixed in 2.10.1, 3.1.4 and 3.2.2",
+)
+
+
+@reservation_stays_used.on(AppMoved)
+def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
+    app = books.cluster.app(moved.app)
+    for held in app.reservations.values():
+        arrival, origin = (moved.queue, held.partition), (app.queue, held.partition)
+        error.transfer(USED, held.size, arrival, origin, app.user)
+    forget_user_without_apps(moved, books, error)
+    return f"{move_of(app, moved)} while it held {held_by(app)}" if app.reservations else None
+
+
+reservation_stays_used.on(AttemptFinished)(forget_user_without_apps)
+
+
+reservation_stays_reserved = Quirk(
+    "move-keeps-reserved",
+    "drift",
+    "A moved app's reservations stay in the old queue's `reserved`, and later leave the new one's.",
+    figure="reserved",
+    effect="both queues misjudge how much they could free by unreserving",
+    remedy=f"{RESTART}; move apps only while they hold no reservation",
+)
+
+
+@reservation_stays_reserved.on(AppMoved)
+def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
+    app = books.cluster.app(moved.app)
+    for held in app.reservations.values():
+        error.transfer(
+            RESERVED, held.size, (moved.queue, held.partition), (app.queue, held.partition)
+        )
+    return f"{move_of(app, moved)} while it held {held_by(app)}" if app.reservations else None
+
+
+asked_partition_moves = Quirk(
+    "move-books-asked-partition",
+    "drift",
+    "A move transfers a container's gauges on the partition that was asked for, not the node's.",
+    figure="AllocatedMB",
+    effect="monitoring shows one queue too full and the other too empty, or negative",
+    remedy=f"{RESTART}; scheduling is not affected",
+)
+
+
+@asked_partition_moves.on(AppMoved)
+def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
+    app = books.cluster.app(moved.app)
+    elsewhere = [h for h in app.containers.values() if h.asked_partition not in (None, h.partition)]
+    for held in elsewhere:
+        real, asked = held.partition, held.asked_partition
+        error.transfer(ALLOCATED_GAUGE, held.size, (app.queue, asked), (app.queue, real))
+        error.transfer(ALLOCATED_GAUGE, held.size, (moved.queue, real), (moved.queue, asked))
+        error.transfer(GRANTED, NOTHING, (moved.queue, real), (moved.queue, asked))
+    if not elsewhere:
+        return None
+    return f"{move_of(app, moved)} with {elsewhere[0].id} on a partition that it had not asked for"
+
+
+runnable_count_stays = Quirk(
+    "move-keeps-runnable-count",
+    "stall",
+    "A moved app still counts against max-parallel-apps in the parents of its old queue.",
+    figure="numRunnableApps",
+    effect="apps are held back although there is room for them to run",
+    remedy=f"raise the parent's max-parallel-apps, or {RESTART}",
+)
+runnable_count_stays.shows_while()(
+    lambda view, queue: max_parallel_apps(view, view.cluster.queues[queue]) is not None
+)
+
+
+@runnable_count_stays.on(AppMoved)
+def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
+    app = books.cluster.app(moved.app)
+    origin, arrival = lineage(app.queue)[1], lineage(moved.queue)[1]
+    if app.attempt in (None, "held_back") or origin == arrival:
+        return None
+    error.transfer(RUNNABLE, NOTHING, (arrival, ""), (origin, ""))
+    return move_of(app, moved)

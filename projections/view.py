@@ -1,0 +1,100 @@
+"""The books as one rule set shows them: the correct totals, plus its quirks' errors."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from capledger.core import Cluster
+from capledger.core.capacities.shares import Capacity, capacity_of
+from capledger.core.rules import Rule
+from capledger.events import Partition, QueuePath, Resource
+from capledger.projections.accounts import ALL_NODES, NODES, Account, Accounts, Tally
+from capledger.projections.projection import Books
+
+if TYPE_CHECKING:
+    from capledger.projections.quirk import Quirk
+
+_NO_TALLY = Tally()
+
+
+class View:
+    """Holds for one moment: capacities are worked out once, until `forget_capacities`."""
+
+    def __init__(
+        self, books: Books, quirks: Sequence["Quirk"] = (), errors: Mapping[str, Accounts] = {}
+    ) -> None:
+        self.cluster: Cluster = books.cluster
+        self._accounts = books.accounts
+        self._errors = [errors[quirk.name] for quirk in quirks if quirk.name in errors]
+        self._adjustments: dict[object, list[Callable[..., Any]]] = defaultdict(list)
+        for quirk in quirks:
+            for rule, adjust in quirk.adjustments:
+                self._adjustments[rule].append(adjust)
+        self._capacities: dict[tuple[QueuePath, Partition], Capacity | None] = {}
+
+    def adjustments(self, rule: Rule[Any, ..., Any]) -> Sequence[Callable[..., Any]]:
+        return self._adjustments.get(rule, ())
+
+    def capacity(self, queue: QueuePath, partition: Partition) -> Capacity | None:
+        key = queue, partition
+        if key not in self._capacities:
+            self._capacities[key] = capacity_of(self, self.cluster.queues[queue], partition)
+        return self._capacities[key]
+
+    def forget_capacities(self) -> None:
+        self._capacities.clear()
+
+    def tally(self, account: Account) -> Tally:
+        """For reading only: it may be the books' own."""
+        correct = self._accounts.get(account, _NO_TALLY)
+        if not self._errors:
+            return correct
+        errors = [error[account] for error in self._errors if account in error]
+        if not errors:
+            return correct
+        shown = Tally()
+        for part in (correct, *errors):
+            shown.absorb(part)
+        return shown
+
+    def has(self, account: Account) -> bool:
+        """Whether anything has ever been posted to it."""
+        return account in self._accounts
+
+    def wrong_accounts(self) -> list[Account]:
+        return [account for error in self._errors for account, tally in error.items() if tally]
+
+    def amount(
+        self, figure: str, queue: QueuePath, partition: Partition, user: str = ""
+    ) -> Resource | None:
+        """Unknown on every label while something is on a label that the input does not name."""
+        if partition and self.tally((figure, queue, None, user)):
+            return None
+        return self.tally((figure, queue, partition, user)).amount
+
+    def total(
+        self, figure: str, queue: QueuePath, partitions: Iterable[Partition | None], user: str = ""
+    ) -> Tally:
+        total = Tally()
+        for partition in partitions:
+            total.absorb(self.tally((figure, queue, partition, user)))
+        return total
+
+    def count(self, figure: str, queue: QueuePath, user: str = "") -> int:
+        return self.tally((figure, queue, "", user)).count
+
+    def every_partition(self) -> list[Partition | None]:
+        return [*self.cluster.partitions, None]
+
+    def partition_size(self, partition: Partition) -> Resource:
+        return self.tally((NODES, "", partition, "")).known_part
+
+    def cluster_size(self) -> Resource:
+        return self.tally((ALL_NODES, "", "", "")).known_part
+
+    def show(self, amount: Resource | None) -> dict[str, int] | None:
+        """Under YARN's own names, and with every resource type that the cluster has."""
+        if amount is None:
+            return None
+        others = dict.fromkeys(sorted(self.cluster.other_resource_types), 0) | amount.others
+        return {"memory": amount.memory, "vCores": amount.vcores, **others}
