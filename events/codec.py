@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from capledger.events import Event
 
@@ -36,6 +37,10 @@ encode_event = msgspec.json.Encoder().encode
 
 def event_name(kind: type[Event]) -> str:
     return str(kind.__struct_config__.tag)
+
+
+def same_but_for_place(one: Event, other: Event) -> bool:
+    return one == other or replace(one, file=other.file, line=other.line) == other
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,51 +1,58 @@
 """The event log: JSON Lines, one event a line."""
 
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from functools import partial
+from typing import BinaryIO, NoReturn, TextIO
 
 import msgspec
 from msgspec.structs import force_setattr
 
-from capledger.events import Event, ImpossibleEventError, InputError
+from capledger.events import Event, InputError
 from capledger.events.codec import FORMAT_VERSION, Header, decode_event, encode_event
 
+MAX_LINE_CHARACTERS = 64 * 2**20
 
-def read_event_log(lines: Iterable[str], file: str) -> Iterator[Event]:
-    """An event that names no line of a source is placed at its own line.
 
-    An `ImpossibleEventError` thrown into the iterator comes out placed at the line just read.
-    """
-    source = None
-    for number, line in enumerate(lines, 1):
-        try:
-            event = decode_event(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            _expect_no_event(line, error, file, number)
-            continue
-        if event.file:
-            source = event.file
-        elif source != file and (not event.line or source is None):
-            source = file
-            force_setattr(event, "file", file)
-        if not event.line:
-            force_setattr(event, "line", number)
-        try:
+class EventLogReader:
+    """An event that names no line of a source is placed at its own line."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.line = 0  # The one just read.
+
+    def read(self, text: TextIO) -> Iterator[Event]:
+        source = None
+        lines = iter(partial(text.readline, MAX_LINE_CHARACTERS), "")
+        for self.line, line in enumerate(lines, 1):
+            try:
+                event = decode_event(line)
+            except (msgspec.DecodeError, RecursionError) as error:
+                self._expect_no_event(line, error, in_title=source is None)
+                continue
+            if event.file:
+                source = event.file
+            elif source != self.file and (not event.line or source is None):
+                source = self.file
+                force_setattr(event, "file", source)
+            if not event.line:
+                force_setattr(event, "line", self.line)
             yield event
-        except ImpossibleEventError as error:
-            raise ImpossibleEventError(error.cause, file, number) from None
 
+    def _expect_no_event(self, line: str, error: Exception, *, in_title: bool) -> None:
+        """Lets empty lines, comments, a title and a header that we can read pass."""
+        if len(line) == MAX_LINE_CHARACTERS:
+            self._refuse(f"a line may have at most {MAX_LINE_CHARACTERS // 2**20} MB")
+        if line.lstrip()[:1] in ("", "#") or (in_title and "{" not in line and '"' not in line):
+            return
+        try:
+            header = msgspec.json.decode(line, type=Header)
+        except (msgspec.DecodeError, RecursionError):
+            self._refuse(f"not an event: {error}")
+        if header.version != FORMAT_VERSION:
+            self._refuse(f"this log has version {header.version}; we read {FORMAT_VERSION}")
 
-def _expect_no_event(line: str, error: Exception, file: str, number: int) -> None:
-    """Lets empty lines, comments and a header that we can read pass."""
-    if line.lstrip()[:1] in ("", "#"):
-        return
-    try:
-        header = msgspec.json.decode(line, type=Header)
-    except (msgspec.DecodeError, RecursionError):
-        raise InputError(f"not an event: {error}", file, number) from None
-    if header.version != FORMAT_VERSION:
-        cause = f"this is version {header.version} of the event log; we read {FORMAT_VERSION}"
-        raise InputError(f"{cause}. Upgrade capledger", file, number)
+    def _refuse(self, cause: str) -> NoReturn:
+        raise InputError(cause, self.file, self.line) from None
 
 
 def write_event_log(events: Iterable[Event], out: BinaryIO) -> int:

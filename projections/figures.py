@@ -1,7 +1,7 @@
 """The figures of one moment, whole or a section at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -10,14 +10,15 @@ from capledger.projections.view import View
 
 # () is the cluster's own; the others are like ("queues", "root.a").
 Section: TypeAlias = tuple[str, ...]
+Path: TypeAlias = tuple[str, ...]  # Of one figure: its section, then the keys within.
 GROUPS = ("queues", "nodes", "apps")
 
 
 def sections(view: View) -> Iterator[Section]:
     yield ()
     yield from (("queues", queue.path) for queue in view.cluster.queues.walk())
-    yield from (("nodes", node) for node in view.cluster.nodes)
-    yield from (("apps", app) for app in view.cluster.apps)
+    yield from (("nodes", node) for node in sorted(view.cluster.nodes))
+    yield from (("apps", app) for app in sorted(view.cluster.apps))
 
 
 def describe(view: View, projections: Sequence[Projection], section: Section) -> Figures:
@@ -37,12 +38,14 @@ def describe(view: View, projections: Sequence[Projection], section: Section) ->
     return figures
 
 
-def describe_all(view: View, projections: Sequence[Projection]) -> Figures:
-    figures = describe(view, projections, ()) | {group: {} for group in GROUPS}
-    for section in sections(view):
+def assemble(described: Iterable[tuple[Section, Figures]]) -> Figures:
+    own, groups = {}, {group: dict[str, Figures]() for group in GROUPS}
+    for section, figures in described:
         if section:
-            figures[section[0]][section[1]] = describe(view, projections, section)
-    return figures
+            groups[section[0]][section[1]] = figures
+        else:
+            own = figures
+    return own | groups
 
 
 def section_of(path: Sequence[str]) -> Section:
@@ -59,15 +62,25 @@ def figure_name(path: Sequence[str]) -> str:
     return "".join(map(_step, path)).removeprefix(".")
 
 
-def flatten(figures: Figures, path: Sequence[str] = ()) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-
-    def collect(name: str, branch: Figures) -> None:
-        for key, value in branch.items():
-            if isinstance(value, dict):
-                collect(name + _step(key), value)
-            else:
-                flat[(name + _step(key)).removeprefix(".")] = value
-
-    collect("".join(map(_step, path)), figures)
+def flatten(figures: Figures, path: Path = ()) -> dict[Path, Any]:
+    flat: dict[Path, Any] = {}
+    for key, value in figures.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, (*path, key))
+        else:
+            flat[*path, key] = value
     return flat
+
+
+def differences(left: Figures, right: Figures, path: Path) -> Iterator[tuple[Path, Any, Any]]:
+    """Each figure on which the two disagree. One that a side lacks is None there."""
+    if left == right:
+        return
+    for key in left | right:
+        ours, theirs = left.get(key), right.get(key)
+        if ours == theirs:
+            continue
+        if isinstance(ours, dict | None) and isinstance(theirs, dict | None):
+            yield from differences(ours or {}, theirs or {}, (*path, key))
+        else:
+            yield (*path, key), ours, theirs

@@ -1,6 +1,6 @@
 """Folds events into the facts, the correct books and every quirk's errors, in one pass."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from capledger.projections.accounts import Account, Accounts, Tally
 from capledger.projections.books import BOOKS
 from capledger.projections.projection import Books, Projection
 from capledger.projections.quirk import ErrorBook, Poster, Quirk
-from capledger.projections.view import View
+from capledger.projections.view import RESHAPE_CAPACITIES, View
 
 
 class Position(Struct, frozen=True):
@@ -47,16 +47,20 @@ class Ledger:
         self.on_error: Callable[[Quirk, str], None] | None = None
         self._projection_types = (*BOOKS, *projections)
         self._observers: list[object] = []
+        self._calls: list[tuple[tuple[type[Event], ...], Handler]] = []
         self._stories: list[tuple[Quirk, str]] = []
-        self._applied = self._run = 0
-        self._file: str | None = None
+        self.applied = self.run = 0
+        self.file: str | None = None
         self._last = Event()
         self._open(Books(), {})
 
     @property
     def position(self) -> Position:
-        run = self._run or min(self._applied, 1)
-        return Position(self._applied, run, self._file, self._last.line, self._last.time)
+        return Position(self.applied, self.run, self.file, self._last.line, self._last.time)
+
+    @property
+    def line(self) -> int:
+        return self._last.line
 
     def view(self, quirks: Sequence[Quirk] = ()) -> View:
         return View(self.books, quirks, self.errors)
@@ -66,11 +70,15 @@ class Ledger:
         self._observers.append(observer)
         self._route()
 
+    def call_after(self, kinds: tuple[type[Event], ...], handler: Handler) -> None:
+        self._calls.append((kinds, handler))
+        self._route()
+
     def apply(self, event: Event) -> None:
-        self._applied += 1
+        self.applied += 1
         self._last = event
         if event.file:
-            self._file = event.file
+            self.file = event.file
         for handle in self._handlers[type(event)]:
             handle(event)
         while self._stories:
@@ -78,25 +86,9 @@ class Ledger:
             if self.on_error:
                 self.on_error(quirk, story)
 
-    def fold(self, events: Iterator[Event], until: Callable[[Event], bool] | None = None) -> bool:
-        """Applies events up to, but not, the first that `until` accepts. True if there was one."""
+    def fold(self, events: Iterable[Event]) -> None:
         for event in events:
-            if until and until(event):
-                return True
-            try:
-                self.apply(event)
-            except ImpossibleEventError as error:
-                raise self.placed(error, events) from None
-        return False
-
-    def placed(self, error: ImpossibleEventError, events: Iterable[Event]) -> ImpossibleEventError:
-        """An event log knows the line that it has just read, which its event may not name."""
-        try:
-            getattr(events, "throw", str)(error)
-        except ImpossibleEventError as thrown:
-            if thrown.file:
-                return thrown
-        return ImpossibleEventError(error.cause, self._file, self._last.line)
+            self.apply(event)
 
     def state(self) -> LedgerState:
         errors = {name: list(error.items()) for name, error in self.errors.items()}
@@ -105,12 +97,13 @@ class Ledger:
 
     def restore(self, state: LedgerState) -> None:
         at = state.position
-        self._applied, self._run, self._file = at.event, at.run, at.file
+        self.applied, self.run, self.file = at.event, at.run, at.file
         self._last, self.remarks = Event(line=at.line, time=at.time), state.remarks
         self._open(Books(state.cluster, Accounts(state.accounts)), state.errors)
 
     def _open(self, books: Books, errors: dict[str, list[tuple[Account, Tally]]]) -> None:
         self.books = books
+        self.correct = View(books)
         self.projections = [kind(books) for kind in self._projection_types]
         self.errors = {
             quirk.name: ErrorBook(errors.get(quirk.name, ()))
@@ -120,11 +113,11 @@ class Ledger:
         self._route()
 
     def _restart(self, started: RmStarted) -> None:
-        self._run += 1
+        self.run += 1
         self._open(Books(Cluster(started)), {})
 
     def _remark(self, remark: RemarkMade) -> None:
-        self.remarks.append(f"{self._file}: {remark.text}" if self._file else remark.text)
+        self.remarks.append(f"{self.file}: {remark.text}" if self.file else remark.text)
 
     def _post_error(self, quirk: Quirk, poster: Poster, error: ErrorBook, event: Event) -> None:
         if story := poster(event, self.books, error):
@@ -133,6 +126,7 @@ class Ledger:
     def _route(self) -> None:
         listeners = [*self._observers, *self.projections]
         steps: list[tuple[tuple[type[Event], ...], Handler]] = [
+            *([] if self.run else [((Event,), _expect_start)]),
             *(step for listener in listeners for step in handlers(listener, "on")),
             *(
                 (kinds, partial(self._post_error, quirk, poster, self.errors[quirk.name]))
@@ -142,9 +136,16 @@ class Ledger:
             *handlers(self.books.cluster, "on"),
             ((RmStarted,), self._restart),
             ((RemarkMade,), self._remark),
+            (RESHAPE_CAPACITIES, lambda event: self.correct.forget_capacities()),
             *(step for listener in reversed(listeners) for step in handlers(listener, "after")),
+            *self._calls,
         ]
         self._handlers = {
             kind: [handle for kinds, handle in steps if issubclass(kind, kinds)]
             for kind in EVENT_TYPES
         }
+
+
+def _expect_start(event: Event) -> None:
+    if not isinstance(event, RmStarted | RemarkMade):
+        raise ImpossibleEventError("no RM is running; rm_started comes first")

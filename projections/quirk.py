@@ -78,7 +78,10 @@ class Quirk:
 
         return register
 
-    def may_show(self, view: View, queue: QueuePath, error: ErrorBook | None) -> bool:
+    def may_show(self, view: View, owner: str, error: ErrorBook | None) -> bool:
+        """Whether it may change a figure of this queue, node or app."""
         if error is not None:
-            return any(error.values())
-        return self.condition is None or bool(self.condition(view, queue))
+            return any(tally for account, tally in error.items() if account[1] == owner)
+        if not self.adjustments or owner not in view.cluster.queues.by_path:
+            return False
+        return self.condition is None or bool(self.condition(view, owner))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from capledger import events as ev
 from capledger.core import Cluster
 from capledger.core.capacities.shares import Capacity, capacity_of
 from capledger.core.rules import Rule
@@ -14,11 +15,19 @@ from capledger.projections.projection import Books
 if TYPE_CHECKING:
     from capledger.projections.quirk import Quirk
 
+RESHAPE_CAPACITIES = (
+    ev.QueuesConfigured,
+    ev.QueueEvent,
+    ev.NodeAdded,
+    ev.NodeRemoved,
+    ev.NodeResized,
+    ev.NodeRelabelled,
+)
 _NO_TALLY = Tally()
 
 
 class View:
-    """Holds for one moment: capacities are worked out once, until `forget_capacities`."""
+    """Capacities are worked out once, so forget them after an event that reshapes them."""
 
     def __init__(
         self, books: Books, quirks: Sequence["Quirk"] = (), errors: Mapping[str, Accounts] = {}

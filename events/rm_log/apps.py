@@ -55,6 +55,7 @@ def parent_gains_app(run: Run, app: AppId, name: str, count: str) -> None:
     if app != run.arriving:
         run.arriving, run.arriving_under, run.moving = app, name, run.apps.get(app)
         run.underway.clear()
+        run.left_by_move.clear()
     _report_parent_count(run, run.queues.find(name, leaf=False), count, +1)
 
 

@@ -1,5 +1,7 @@
 """Lines that move an app. The RM moves it a container at a time, and prints totals in between."""
 
+from msgspec.structs import replace
+
 from capledger.events import (
     DEFAULT_PARTITION,
     NOTHING,
@@ -40,7 +42,12 @@ def container_moved(
     run.catch_up()
     used, apps, containers, used_again, cluster = state
     report_queue_state(run, leaf, used, apps, containers, cluster)
-    run.emit(QueueReported(leaf, resource(used_again), underway=run.underway[leaf]))
+    # The line has `used` twice. The last of these is what the move leaves behind, right or wrong.
+    if superseded := run.left_by_move.get(leaf):
+        run.events.append(superseded)
+    run.left_by_move[leaf] = QueueReported(
+        leaf, resource(used_again), underway=run.underway[leaf], line=run.line, time=run.time
+    )
 
 
 @shapes.reads(r"movedContainer queueMove(?:In|Out)={word} [^<\n]*+{size} cluster={size}")
@@ -59,6 +66,8 @@ def moved(run: Run, app: AppId, name: str) -> None:
         if seen.attempt == "active":
             seen.attempt = "pending"
         run.emit(AppMoved(app, queue))
+        run.events += [replace(total, underway=None) for total in run.left_by_move.values()]
         policy_may_act(run, source)
+    run.left_by_move.clear()
     run.postponed, run.after_move = run.after_move, []
     run.catch_up()

@@ -37,27 +37,25 @@ class RmLogReader:
         self._events: list[Event] = []
         self._run = Run(self._events)
         self._file: str | None = None
+        self._named = False
         self.messages_read = 0
 
     def read(self, text: TextIO, file: str) -> Iterator[Event]:
-        self._file, named = file, False
+        self._file, self._named = file, False
         line = 1
         for block in _blocks(text):
             self._read_block(block, line)
             line += block.count("\n") - 1
-            named = self._name_file(named=named)
-            yield from self._events
-            self._events.clear()
+            yield from self._take_events()
         runs.remark_on_lines_passed_over(self._run)
+        yield from self._take_events()
 
     def finish(self) -> Iterator[Event]:
         """Concludes the step that the last lines left open."""
         self._run.stop_waiting()
         if self._run.opening:
             containers.announce(self._run)
-        self._name_file(named=False)
-        yield from self._events
-        self._events.clear()
+        yield from self._take_events()
 
     def _read_block(self, block: str, first_line: int) -> None:
         run = self._run
@@ -72,13 +70,15 @@ class RmLogReader:
                 first, _, count = run.passed_over or (line, line, 0)
                 run.passed_over = [first, line, count + 1]
 
-    def _name_file(self, *, named: bool) -> bool:
+    def _take_events(self) -> list[Event]:
         """Names the file on its first event and on each run's, so that a run stands alone."""
-        for event in self._events:
-            if not named or type(event) is RmStarted:
+        events = self._events.copy()
+        self._events.clear()
+        for event in events:
+            if not self._named or type(event) is RmStarted:
                 force_setattr(event, "file", self._file)
-                named = True
-        return named
+                self._named = True
+        return events
 
 
 def _blocks(text: TextIO) -> Iterator[str]:

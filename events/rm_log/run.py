@@ -17,6 +17,7 @@ from capledger.events import (
     Outcome,
     Partition,
     QueuePath,
+    QueueReported,
     Resource,
     Underway,
     lineage,
@@ -99,6 +100,7 @@ class Run:
         self.arriving_under = ""
         self.moving: SeenApp | None = None
         self.after_move: list[tuple[int, str | None, Callable[[], None]]] = []
+        self.left_by_move: dict[QueuePath, QueueReported] = {}
         self.underway: dict[QueuePath, Underway] = {}
         self.postponed: list[tuple[int, str | None, Callable[[], None]]] = []
         self.waiting_for: str | None = None
@@ -106,9 +108,9 @@ class Run:
 
     def restart(self) -> None:
         """Forgets the run, but not the place in the log, nor the release of the process."""
-        kept = self.line, self.time, self.release
+        kept = self.line, self.time, self.release, self.passed_over
         Run.__init__(self, self.events)
-        self.line, self.time, self.release = kept
+        self.line, self.time, self.release, self.passed_over = kept
 
     def emit(self, event: Event) -> None:
         force_setattr(event, "line", self.line)

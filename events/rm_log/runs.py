@@ -21,7 +21,6 @@ def version(run: Run, release: str) -> None:
 @shapes.reads(r"Using Scheduler: {word}")
 def scheduler_created(run: Run, class_name: str) -> None:
     """Also printed when an RM of an HA pair goes to standby, which empties its books."""
-    remark_on_lines_passed_over(run)
     run.restart()
     if class_name.endswith("CapacityScheduler"):
         run.scheduler = "capacity"
@@ -33,6 +32,7 @@ def scheduler_created(run: Run, class_name: str) -> None:
         run.queues.add("root", leaf=False)
     else:
         run.emit(RemarkMade(f"A run of {class_name} is left out: we do not read that scheduler."))
+    remark_on_lines_passed_over(run)
 
 
 def remark_on_lines_passed_over(run: Run) -> None:

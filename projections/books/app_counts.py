@@ -18,9 +18,10 @@ from capledger.projections.projection import Figures, Projection
 from capledger.projections.view import View
 
 
-def figures_of_apps(queue: Queue) -> tuple[str, ...]:
+def applications(view: View, queue: Queue) -> int:
     """A parent's numApplications counts apps, a leaf's their attempts."""
-    return (HELD_BACK, PENDING_ATTEMPTS, ACTIVE_ATTEMPTS) if queue.leaf else (APPS,)
+    figures = (HELD_BACK, PENDING_ATTEMPTS, ACTIVE_ATTEMPTS) if queue.leaf else (APPS,)
+    return sum(view.count(figure, queue.path) for figure in figures)
 
 
 class AppCounts(Projection):
@@ -78,7 +79,7 @@ class AppCounts(Projection):
     def describe_queue(self, view: View, queue: Queue, figures: Figures) -> None:
         if view.cluster.started.scheduler == "fair":
             return
-        figures["numApplications"] = sum(view.count(f, queue.path) for f in figures_of_apps(queue))
+        figures["numApplications"] = applications(view, queue)
         figures["numRunnableApps"] = view.count(RUNNABLE, queue.path)
         if queue.leaf:
             figures["numActiveApplications"] = view.count(ACTIVE_ATTEMPTS, queue.path)

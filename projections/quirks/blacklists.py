@@ -9,4 +9,3 @@ reservation_outlives_blacklisting = Quirk(
     effect="the node stands idle while other apps wait",
     remedy="kill the app, or restart the node's NodeManager; no release that we tried has a fix",
 )
-reservation_outlives_blacklisting.shows_while()(lambda view, queue: False)

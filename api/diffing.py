@@ -1,0 +1,159 @@
+"""diff: what changes between rule sets, configurations, moments, inputs or versions of code."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from msgspec import Struct
+
+from capledger.events import InputError
+from capledger.folding import fold_to, resolved, up_to
+from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import File
+from capledger.inputs.saved import open_saved
+from capledger.plugins import Plugin, Plugins
+from capledger.projections.changes import touched_sections
+from capledger.projections.diff import Comparison, Difference, History, Replayed
+from capledger.projections.figures import Section
+from capledger.projections.ledger import Position
+from capledger.projections.moments import Moment
+from capledger.projections.rule_sets import CORRECT, rule_set
+
+_HISTORY = "The recorded decisions are history: only bookkeeping and limits were compared."
+_APART = "The two sides do not follow the same events, so only their last figures were compared."
+
+Step = tuple[list[Section] | None, Position]  # What an event has touched, and where it is.
+
+
+class Diff(Struct):
+    differences: list[Difference]
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
+class _Source:
+    inputs: Inputs
+    properties: dict[str, str]
+    rules: str | None
+    moment: Moment
+    plugins: Plugins
+
+
+def diff(
+    *inputs: PathLike,
+    conf: Sequence[PathLike] = (),
+    rules: str | None = None,
+    at: str | None = None,
+    plugins: Sequence[Plugin] = (),
+    to: Sequence[PathLike] = (),
+    to_conf: Sequence[PathLike] = (),
+    to_rules: str | None = None,
+    to_at: str | None = None,
+    to_plugins: Sequence[Plugin] = (),
+    progress: Progress | None = None,
+) -> Diff:
+    """Each `to…` changes that one thing for the right-hand side; `to_plugins` adds to it.
+
+    The rules default to those that saved figures were made under, or else to `correct`.
+    """
+    if not (to or to_conf or to_rules or to_at or to_plugins):
+        raise InputError("nothing to compare with: give --to, --to-conf, --to-rules or --to-at")
+    with ExitStack() as cleanup:
+        opened = cleanup.enter_context(Inputs(inputs, conf, progress))
+        left = _Source(opened, opened.properties, rules, Moment.parse(at), Plugins.load(plugins))
+        right = replace(left, rules=to_rules or rules, moment=Moment.parse(to_at or at))
+        if to:
+            other = cleanup.enter_context(Inputs(to, to_conf or conf, progress))
+            right = replace(right, inputs=other, properties=other.properties)
+        elif to_conf:
+            files = [File.at(path, cleanup) for path in to_conf]
+            right = replace(right, properties=opened.configuration(files))
+        if to_plugins:
+            right = replace(right, plugins=Plugins.load([*plugins, *to_plugins]))
+        remarks: list[str] = []
+        if left.inputs.saved or right.inputs.saved:
+            comparison = _compare_with_saved(left, right, remarks)
+        elif left.inputs is right.inputs and left.moment == right.moment:
+            comparison = _compare_in_step(left, right, remarks)
+        else:
+            comparison = Comparison(_at_end(left, remarks), _at_end(right, remarks))
+        return Diff(comparison.conclude(), list(dict.fromkeys(remarks)))
+
+
+def _replayed(source: _Source, remarks: list[str], shared: Replayed | None = None) -> Replayed:
+    rules = rule_set(source.rules or CORRECT, source.plugins.quirks)
+    remarks += filter(None, [rules.remark])
+    return Replayed(shared.ledger if shared else source.plugins.ledger(), rules.quirks)
+
+
+def _at_end(source: _Source, remarks: list[str]) -> Replayed:
+    quirks = _replayed(source, remarks).quirks
+    source.inputs.properties = source.properties
+    ledger = fold_to(source.inputs, source.plugins, source.moment)
+    remarks += ledger.remarks
+    return Replayed(ledger, quirks)
+
+
+def _compare_in_step(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
+    ours = _replayed(left, remarks)
+    shared = left.properties == right.properties and left.plugins == right.plugins
+    theirs = _replayed(right, remarks, ours if shared else None)
+    comparison = Comparison(ours, theirs)
+    for touched, position in _steps((left, ours), *([] if shared else [(right, theirs)])):
+        comparison.compare(touched, position)
+    remarks += [*ours.ledger.remarks, *theirs.ledger.remarks, _HISTORY]
+    return comparison
+
+
+def _steps(*sides: tuple[_Source, Replayed]) -> Iterator[Step]:
+    """Applies each event to every side's ledger, with that side's configuration."""
+    source, ledger = sides[0][0], sides[0][1].ledger
+    inputs = source.inputs
+    ledgers = [(side.ledger, inputs.overlay(own.properties)) for own, side in sides]
+    with inputs.applying_to(ledger):
+        for event in up_to(resolved(inputs, source.moment), inputs.recorded(), inputs, ledger):
+            touched = touched_sections(event, ledger.books.cluster)
+            for each, overlay in ledgers:
+                each.fold(overlay(event))
+            if touched != []:
+                yield touched, ledger.position
+
+
+def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
+    saved = [source.inputs.saved and open_saved(source.inputs.saved) for source in (left, right)]
+    if left.inputs is right.inputs or (all(saved) and right.moment != Moment()):
+        raise InputError("saved figures cannot be changed; compare them --to a log or to others")
+    made_under = next(rules for _, rules in filter(None, saved))
+    sides: list[History | Replayed] = []
+    steps: list[Iterator[Step]] = []
+    for source, opened in zip((left, right), saved, strict=True):
+        if opened:
+            sides.append(opened[0])
+            steps.append(opened[0].steps())
+        else:
+            sides.append(
+                side := _replayed(replace(source, rules=source.rules or made_under), remarks)
+            )
+            steps.append(_steps((source, side)))
+    comparison = Comparison(*sides)
+    stops_early = left.moment != Moment() or right.moment != Moment()
+    if not _follow_together(comparison, steps[:: -1 if saved[0] else 1], stops_early):
+        comparison.forget_places()
+        remarks.append(_APART)
+    remarks += (remark for s in sides if isinstance(s, Replayed) for remark in s.ledger.remarks)
+    return comparison
+
+
+def _follow_together(comparison: Comparison, steps: list[Iterator[Step]], early: bool) -> bool:
+    """Takes both sides to their ends, or as far as the first goes if it stops `early`."""
+    leading, following = steps
+    together = True
+    for touched, position in leading:
+        theirs, their_position = next(following, ([], None))
+        together &= their_position is not None and their_position.line == position.line
+        if together:
+            both = None if touched is None else dict.fromkeys([*touched, *(theirs or ())])
+            comparison.compare(both, position)
+    if together and early:
+        return True
+    return sum(1 for _ in following) == 0 and together

@@ -1,0 +1,78 @@
+"""import: from any input to an event log or a store."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from msgspec import Struct
+
+from capledger.events import Event, InputError
+from capledger.events.codec import same_but_for_place
+from capledger.events.log_file import write_event_log
+from capledger.folding import up_to
+from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import writing
+from capledger.projections.ledger import Ledger
+from capledger.projections.moments import Moment
+
+
+class Imported(Struct):
+    added: int
+    total: int  # How many events the output now holds.
+    remarks: list[str]
+
+
+def read_events(*inputs: PathLike, conf: Sequence[PathLike] = ()) -> Iterator[Event]:
+    """The events of the input, each once it has been found possible."""
+    with Inputs(inputs, conf) as opened:
+        yield from _checked(opened, Ledger(()))
+
+
+def import_events(
+    *inputs: PathLike,
+    out: PathLike,
+    conf: Sequence[PathLike] = (),
+    progress: Progress | None = None,
+) -> Imported:
+    """The name of `out` says what to write. What it holds already is kept, and not added again."""
+    name = os.fspath(out)
+    to_store = name.lower().endswith((".db", ".sqlite", ".sqlite3"))
+    if "://" in name or not (
+        to_store or re.search(r"(?i)\.(nd)?jsonl?(\.(gz|zst|bz2|xz))?$", name)
+    ):
+        raise InputError("the output must be a file named NAME.jsonl[.gz|.zst] or NAME.db")
+    with Inputs(inputs, conf, progress) as opened:
+        if to_store:
+            from capledger.store import Store, fill  # eventsourcing is slow to load.
+
+            with Store.open_or_create(Path(name)) as store:
+                added, remarks = fill(store, opened)
+                return Imported(added, store.size, remarks)
+        ledger = Ledger(())
+        held = sum(1 for _ in read_events(name)) if _has_content(Path(name)) else 0
+        events = _checked(opened, ledger)
+        with writing(name) as stream:
+            total = write_event_log(_extending(name, events) if held else events, stream)
+        return Imported(total - held, total, ledger.remarks)
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _checked(inputs: Inputs, ledger: Ledger) -> Iterator[Event]:
+    with inputs.applying_to(ledger):
+        for event in up_to(Moment(), inputs.events(), inputs, ledger):
+            ledger.apply(event)
+            yield event
+
+
+def _extending(name: str, events: Iterator[Event]) -> Iterator[Event]:
+    for new, old in zip_longest(events, read_events(name)):
+        if new is None or (old is not None and not same_but_for_place(new, old)):
+            raise InputError(
+                "it holds other events, which would be lost; choose another name", name
+            )
+        yield new

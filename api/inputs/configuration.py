@@ -1,0 +1,45 @@
+"""The configuration that the user gives, and the point from which it holds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from capledger.core.settings import Settings
+from capledger.events import Event, InputError, QueuesConfigured, RmStarted
+from capledger.events.configuration import MAX_BYTES, read_configuration, with_configuration
+from capledger.inputs.files import File
+
+
+def merged(files: Sequence[File]) -> dict[str, str]:
+    properties: dict[str, str] = {}
+    for file in files:
+        with file.binary() as stream:
+            own = read_configuration(stream.read(MAX_BYTES + 1), file.name)
+        try:
+            list(Settings.of(QueuesConfigured(own)).tree())
+        except InputError as error:
+            raise InputError(error.cause, file.name) from None
+        properties |= own
+    return properties
+
+
+class Overlay:
+    """Lays the configuration over the last that the input has; if it has none, over each start."""
+
+    def __init__(self, properties: dict[str, str], configurations: int) -> None:
+        self._properties = properties
+        self._configurations, self._seen = configurations, 0
+
+    def __call__(self, event: Event) -> Iterable[Event]:
+        if not self._properties:
+            return (event,)
+        if type(event) is QueuesConfigured:
+            self._seen += 1
+            if self._seen == self._configurations:
+                return with_configuration(event, self._properties)
+        if type(event) is RmStarted and event.scheduler == "capacity" and not self._configurations:
+            return event, QueuesConfigured(self._properties, line=event.line, time=event.time)
+        return (event,)
+
+    def over(self, events: Iterator[Event]) -> Iterator[Event]:
+        if not self._properties:
+            return events
+        return (laid for event in events for laid in self(event))

@@ -1,0 +1,136 @@
+"""Files, plain or compressed, and what kind of input each of them is."""
+
+import io
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Literal, TextIO, TypeAlias
+
+from xopen import xopen
+
+from capledger.events import InputError
+from capledger.events.timestamps import TIMESTAMP, instant
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[float], None]  # Told what fraction of the input has been read.
+Kind: TypeAlias = Literal["store", "configuration", "history", "events", "figures", "json", "log"]
+
+_HEAD_BYTES = 2**18
+# The first that fits the head of a file decides.
+_SIGNS: tuple[tuple[Kind, str], ...] = (
+    ("store", r"\ASQLite format 3\0"),
+    ("configuration", r"\A\s*<"),
+    ("history", r'\A\s*\{\s*"capledger"\s*:\s*"figures"'),
+    ("events", r'(?m)^[ \t]*\{[^\n]{0,4000}?"(?:event|capledger)"\s*:\s*"'),
+    ("figures", r'(?s)\A\s*\{(?=.*"clusterMetrics"\s*:).*"queues"\s*:\s*\{'),
+    ("json", r'\A\s*(?:\{|\[\s*[{"\]])'),
+)
+
+
+class _Decompressed(io.BufferedIOBase):
+    """Reports progress, and turns each decompressor's own errors into ours."""
+
+    def __init__(self, source: "File", raw: IO[bytes], on_read: Callable[[int], None]) -> None:
+        self._name, self._raw, self._on_read = source.name, raw, on_read
+        self._stream = xopen(raw, "rb", threads=0)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            data: bytes = self._stream.read(-1 if size is None else size)
+        except Exception as error:
+            raise InputError(f"damaged or cut off: {error}", self._name) from None
+        self._on_read(self._raw.tell())
+        return data
+
+    read1 = read
+
+
+@dataclass
+class File:
+    name: str
+    path: Path
+
+    @classmethod
+    def at(cls, given: PathLike, cleanup: ExitStack) -> "File":
+        """What can be read only once, such as standard input, is copied aside."""
+        name = os.fspath(given)
+        if name != "-" and Path(name).is_file():
+            return cls(name, Path(name))
+        if "://" in name:
+            raise InputError("only files and folders can be read; a store is an SQLite file")
+        copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory())) / "input"
+        with (
+            reporting_errors(name),
+            nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as source,
+            copy.open("wb") as out,
+        ):
+            shutil.copyfileobj(source, out)
+        return cls("stdin" if name == "-" else name, copy)
+
+    @contextmanager
+    def binary(self, on_read: Callable[[int], None] = lambda at: None) -> Iterator[_Decompressed]:
+        with reporting_errors(self.name):
+            raw = self.path.open("rb")
+        with raw:
+            yield _Decompressed(self, raw, on_read)
+
+    @contextmanager
+    def text(self, on_read: Callable[[int], None] = lambda at: None) -> Iterator[TextIO]:
+        with self.binary(on_read) as stream:
+            yield io.TextIOWrapper(stream, "utf-8-sig", errors="replace", newline="\n")  # type: ignore[type-var]
+
+    @cached_property
+    def head(self) -> str:
+        with self.text() as text:
+            return text.read(_HEAD_BYTES)
+
+    @cached_property
+    def kind(self) -> Kind:
+        return next((kind for kind, sign in _SIGNS if re.search(sign, self.head)), "log")
+
+    @property
+    def begins(self) -> datetime | None:
+        first = re.search(TIMESTAMP, self.head)
+        return instant(first[0]) if first else None
+
+    def count(self, *phrases: bytes) -> int:
+        found = 0
+        with self.binary() as stream:
+            tail = b""
+            while block := stream.read(2**20):
+                block, tail = tail + block, block[-64:]
+                found += sum(map(block.count, phrases))
+        return found
+
+
+@contextmanager
+def reporting_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError((error.strerror or str(error)).lower(), name) from None
+
+
+@contextmanager
+def writing(out: PathLike) -> Iterator[IO[bytes]]:
+    """Compresses as the name says. The file appears whole or not at all."""
+    path = Path(out)
+    with (
+        reporting_errors(str(path)),
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as aside,
+    ):
+        draft = Path(aside) / path.name
+        with xopen(draft, "wb", threads=0) as stream:
+            yield stream
+        draft.replace(path)

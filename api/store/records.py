@@ -1,0 +1,58 @@
+"""How events and snapshots become the library's rows."""
+
+import zlib
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import Mapper, StoredEvent
+
+from capledger import events as ev
+from capledger.events.codec import decode_event, encode_event, event_name
+from capledger.projections.ledger import LedgerState
+from capledger.projections.moments import Bookmark
+
+RUNS = "runs"
+_SNAPSHOT_TYPES: dict[str, Any] = {"bookmark": Bookmark, "ledger_state": LedgerState}
+
+
+class Record(msgspec.Struct, frozen=True):
+    """Its version is the event's number in the whole store, which also orders each stream."""
+
+    originator_id: str
+    originator_version: int
+    body: Any
+
+
+def stream_of(event: ev.Event) -> str:
+    """The aggregate that an event belongs to."""
+    if type(event) is ev.RmStarted:
+        return RUNS
+    for kind in ("app", "node", "queue"):
+        if name := getattr(event, kind, None):
+            return f"{kind}/{name}"
+    return "cluster"
+
+
+class RecordMapper(Mapper[str]):
+    """Topics are the names of the event log, so that no module's path is stored."""
+
+    def __init__(self) -> None:
+        pass
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        body = domain_event.body
+        if isinstance(body, ev.Event):
+            topic, state = event_name(type(body)), encode_event(body)
+        else:
+            topic = next(name for name, kind in _SNAPSHOT_TYPES.items() if type(body) is kind)
+            state = zlib.compress(msgspec.json.encode(body, order="deterministic"), 1)
+        return StoredEvent(
+            domain_event.originator_id, domain_event.originator_version, topic, state
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Any:
+        if kind := _SNAPSHOT_TYPES.get(stored_event.topic):
+            body = msgspec.json.decode(zlib.decompress(stored_event.state), type=kind)
+        else:
+            body = decode_event(stored_event.state)
+        return Record(str(stored_event.originator_id), stored_event.originator_version, body)

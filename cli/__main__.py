@@ -1,0 +1,3 @@
+from capledger.cli.main import main
+
+main()

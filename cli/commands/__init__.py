@@ -1,0 +1,1 @@
+"""One module for each command. Their docstrings are the help."""

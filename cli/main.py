@@ -1,0 +1,45 @@
+"""The entry point."""
+
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from capledger.cli.commands import audit, diff, import_, replay, rules
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(replay.replay)
+app.command()(audit.audit)
+app.command()(diff.diff)
+app.command("import")(import_.import_)
+app.command()(rules.rules)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"capledger {version('capledger')}")
+        raise typer.Exit
+
+
+@app.callback()
+def about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Replay, audit and diff the books of Hadoop YARN's scheduler.
+
+    Exit status: 0 nothing wrong or different; 1 findings or differences; 2 unusable input.
+    """
+
+
+def main() -> None:
+    if hasattr(signal, "SIGPIPE"):  # So that `capledger … | head` ends quietly.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    app(prog_name="capledger")

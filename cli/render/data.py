@@ -1,0 +1,30 @@
+"""JSON and CSV."""
+
+import csv
+import sys
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from capledger.cli.render.text import spreadsheet_cell
+from capledger.cli.running import log
+
+
+def print_json(result: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+
+
+def print_csv(
+    header: Sequence[str], rows: Iterable[Iterable[object]], remarks: Sequence[str]
+) -> None:
+    """Remarks have no place in the rows, and go to stderr."""
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows([_cell(value) for value in row] for row in rows)
+    for remark in remarks:
+        log().warning(remark)
+
+
+def _cell(value: object) -> object:
+    is_json = isinstance(value, list | dict | bool)
+    return spreadsheet_cell(msgspec.json.encode(value).decode() if is_json else value)

@@ -1,0 +1,52 @@
+"""audit's table: each entry as a colleague would say it."""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from capledger import Audit, Entry
+from capledger.cli.render.terminal import counted, print_remarks, text
+
+
+def print_audit(out: Console, audit: Audit) -> None:
+    for entry in audit.findings:
+        _print_entry(out, entry, "bold red")
+    if audit.notes:
+        out.print(text("Notes: misleading or uncertain, but not known to be broken", "bold"))
+        out.print()
+    for entry in audit.notes:
+        _print_entry(out, entry, "yellow")
+    findings = counted(len(audit.findings), "finding") if audit.findings else "No findings"
+    notes = f", {counted(len(audit.notes), 'note')}" if audit.notes else ""
+    releases = f" of Hadoop {', '.join(audit.releases)}" if audit.releases else ""
+    left_out = f"; {audit.unchecked:,} more could not be" if audit.unchecked else ""
+    summary = (
+        f"{findings}{notes}. Checked {audit.checked:,} of the RM's own figures,"
+        f" in {counted(audit.runs, 'run')}{releases}{left_out}."
+    )
+    out.print(text(summary, "bold" if audit.findings else "green"), soft_wrap=True)
+    print_remarks(out, audit.remarks)
+
+
+def _print_entry(out: Console, entry: Entry, style: str) -> None:
+    verdict = f"{entry.kind}, {entry.evidence}" + (f"  {entry.quirk}" if entry.quirk else "")
+    out.print(text(entry.message, style), soft_wrap=True)
+    place = f"{entry.file}:{entry.line}"
+    again = f" ({counted(entry.count, 'figure')} in all)" if entry.count > 1 else ""
+    details = Table.grid(padding=(0, 2))
+    details.add_column(style="dim")
+    details.add_column(overflow="fold")
+    rows = {
+        "what": verdict,
+        "cause": entry.cause and (f"{place}  {entry.cause}" if entry.quirk else entry.cause),
+        "at": None if entry.cause or entry.seen else place,
+        "seen": entry.seen and entry.seen + again,
+        "effect": entry.effect,
+        "remedy": entry.remedy,
+    }
+    for label, detail in rows.items():
+        if detail:
+            details.add_row(Text(label), text(detail))
+    out.print(Padding.indent(details, 2))
+    out.print()

@@ -1,0 +1,48 @@
+"""What the tables have in common."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from capledger.cli.render.text import printable
+
+_WIDTH_IN_A_PIPE = 120
+
+
+@contextmanager
+def console() -> Iterator[Console]:
+    """Colours only a terminal, and leaves no padding at the ends of lines."""
+    width = None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
+    out = Console(highlight=False, markup=False, emoji=False, width=width)
+    with out.capture() as printed:
+        yield out
+    sys.stdout.write(re.sub(r" +$", "", printed.get(), flags=re.MULTILINE))
+
+
+def table(*columns: str, numbers: Sequence[str] = ()) -> Table:
+    made = Table(box=None, pad_edge=False, header_style="bold")
+    for name in columns:
+        made.add_column(Text(printable(name)), overflow="fold")
+    for name in numbers:
+        made.add_column(Text(printable(name)), justify="right", overflow="fold")
+    return made
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text("?" if value is None else printable(value), style)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def print_remarks(out: Console, remarks: Sequence[str]) -> None:
+    if remarks:
+        out.print()
+    for remark in remarks:
+        out.print(text(remark, "dim"), soft_wrap=True)

@@ -1,0 +1,151 @@
+"""Watches a ledger, and compares each figure that the RM reported with the books."""
+
+from functools import partial
+
+from capledger import events as ev
+from capledger.core.dispatch import after, on
+from capledger.projections.audit.diagnosis import Diagnosis
+from capledger.projections.audit.entry import Audit, Entry
+from capledger.projections.audit.gauges import Amount, Gauge, Subject
+from capledger.projections.audit.parallel_limits import RUNNABLE_APPS, count_implied
+from capledger.projections.audit.races import Races
+from capledger.projections.audit.recount import disagreements
+from capledger.projections.audit.reports import Reports
+from capledger.projections.audit.stalls import BlacklistedReservations
+from capledger.projections.audit.unexplained import Unexplained
+from capledger.projections.changes import touched_sections
+from capledger.projections.figures import sections
+from capledger.projections.ledger import Ledger
+from capledger.projections.quirk import Quirk
+from capledger.projections.rule_sets import RuleSet, own_rule_set
+
+
+class Auditor:
+    def __init__(self, ledger: Ledger, rules: RuleSet | None) -> None:
+        """Without `rules`, each run is held to those of the release that it names."""
+        self._ledger, self._rules = ledger, rules
+        self._entries: list[Entry] = []
+        self._releases: list[str] = []
+        self._checked = self._unchecked = 0
+        self._books_doubted = False
+        self._agreed: dict[tuple[Gauge, Subject], tuple[int, int]] = {}  # Event number and line.
+        self._diagnosis = Diagnosis(ledger, (), self._entries)
+        self._races = Races(ledger)
+        self._unexplained = Unexplained(ledger, self._entries)
+        self._stalls = BlacklistedReservations(ledger, self._entries)
+        for part in (
+            self,
+            Reports(ledger, self._check),
+            self._races,
+            self._unexplained,
+            self._stalls,
+        ):
+            ledger.observe(part)
+        for quirk in ledger.quirks:
+            if quirk.begins_with and quirk.kind != "definition":
+                ledger.call_after(quirk.begins_with, partial(self._try, quirk))
+        ledger.on_error = lambda quirk, story: self._diagnosis.error_posted(quirk, story)
+
+    def conclude(self) -> Audit:
+        self.run_ends(None)
+        entries = _one_note_per_quirk(sorted(self._entries, key=lambda entry: entry.event))
+        return Audit(
+            findings=[entry for entry in entries if entry.is_finding],
+            notes=[entry for entry in entries if not entry.is_finding],
+            checked=self._checked,
+            unchecked=self._unchecked,
+            runs=self._ledger.run,
+            releases=list(dict.fromkeys(self._releases)),
+            remarks=list(dict.fromkeys(self._ledger.remarks)),
+        )
+
+    @on(ev.RmStarted)
+    def run_ends(self, _next: ev.RmStarted | None) -> None:
+        self._stalls.run_ends()
+        self._recount()
+
+    @after(ev.RmStarted)
+    def run_begins(self, started: ev.RmStarted) -> None:
+        rules = self._rules or own_rule_set(started.release, self._ledger.quirks)
+        self._releases += filter(None, [started.release])
+        self._ledger.remarks += filter(None, [rules and rules.remark])
+        self._diagnosis = Diagnosis(self._ledger, rules.quirks if rules else (), self._entries)
+        self._agreed.clear()
+
+    @on(ev.ParallelLimitReported)
+    def limit_reached(self, told: ev.ParallelLimitReported) -> None:
+        shown = self._ledger.view(self._ledger.quirks)
+        self._check(
+            RUNNABLE_APPS, (told.queue, ""), count_implied(told, self._ledger.correct, shown)
+        )
+
+    def _check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
+        ledger = self._ledger
+        correct = gauge.read(ledger.correct, *subject)
+        if correct is None:
+            self._unchecked += 1
+            return
+        self._checked += 1
+        if printed != correct:
+            self._account_for(gauge, subject, correct, printed)
+            return
+        if gauge.group != "apps":  # An app is reported too rarely, and there are too many.
+            self._agreed[gauge, subject] = ledger.applied, ledger.line
+        if self._unexplained.standing:
+            self._unexplained.agrees(gauge, subject)
+        if subject[0] in self._diagnosis.predictions:
+            self._diagnosis.printed_rightly(gauge, subject, correct)
+
+    def _account_for(self, gauge: Gauge, of: Subject, correct: Amount, printed: Amount) -> None:
+        shown = gauge.read(self._diagnosis.shown, *of)
+        if shown is None:  # The release has put it wrong, by an amount that we do not know.
+            self._checked, self._unchecked = self._checked - 1, self._unchecked + 1
+            return
+        if shown != printed and self._unexplained.known(gauge, of, printed - shown):
+            return
+        if self._diagnosis.explain(gauge, of, correct, printed):
+            self._unexplained.agrees(gauge, of)
+            self._agreed[gauge, of] = self._ledger.applied, self._ledger.line
+            return
+        event, line = self._agreed.get((gauge, of), (0, None))
+        raced = self._races.explain(gauge, of, printed - shown, event)
+        if not raced and self._unexplained.add(
+            gauge, of, shown, printed, line or self._last_agreed()
+        ):
+            self._recount()
+
+    def _last_agreed(self) -> int | None:
+        """For a figure that has never been printed before: the last earlier line with any total."""
+        now = self._ledger.line
+        return max((at for at in self._agreed.values() if at[1] < now), default=(0, None))[1]
+
+    def _try(self, quirk: Quirk, event: ev.Event) -> None:
+        ledger, diagnosis = self._ledger, self._diagnosis
+        if not (quirk.condition and diagnosis.is_watching(quirk)):
+            return
+        if quirk.condition(ledger.correct, ev.ROOT):
+            touched = touched_sections(event, ledger.books.cluster) or sections(ledger.correct)
+            shown = [section for section in touched if section[:1] in ((), ("queues",))]
+            diagnosis.look_for(quirk, shown, None)
+
+    def _recount(self) -> None:
+        wrong = [] if self._books_doubted else disagreements(self._ledger.books)
+        for (figure, owner, partition, user), unit, counted, booked in wrong[:1]:
+            self._books_doubted = True
+            entry = Entry.at(self._ledger.position, None, "observed")
+            name = " ".join(filter(None, [user, figure, unit, partition and f"on {partition}"]))
+            entry.figure, entry.expected, entry.actual = name, counted, booked
+            entry.queue = owner if owner.startswith(ev.ROOT) else None
+            entry.count = len(wrong)
+            entry.message = f"{owner}: capledger's own books give {name} as {booked}, not {counted}"
+            entry.remedy = "distrust this audit: a plugin, or capledger itself, posts wrongly"
+            self._entries.append(entry)
+
+
+def _one_note_per_quirk(entries: list[Entry]) -> list[Entry]:
+    """A display quirk that shows in every run is one cause. What was observed comes first."""
+    kept: dict[str | None, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.evidence != "observed"):
+        if entry.kind == "display":
+            kept.setdefault(entry.quirk, entry)
+    return [entry for entry in entries if entry.kind != "display" or kept[entry.quirk] is entry]

@@ -1,0 +1,70 @@
+"""A live RM prints a release before every total has it. Until then a total may hold either way."""
+
+from collections import deque
+from typing import NamedTuple
+
+from capledger import events as ev
+from capledger.core import Container
+from capledger.core.dispatch import on
+from capledger.events.timestamps import seconds_between
+from capledger.projections.audit.gauges import Amount, Gauge, Subject
+from capledger.projections.ledger import Ledger
+
+_MOST_IN_FLIGHT = 64
+_LONGEST_FLIGHT_SECONDS = 1
+_LONGEST_FLIGHT_LINES = 200
+_MOST_SUMS = 4096
+
+
+class _Release(NamedTuple):
+    number: int
+    event: ev.ContainerCompleted
+    held: Container
+    queue: str
+    user: str
+
+
+class Races:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._recent: deque[_Release] = deque(maxlen=_MOST_IN_FLIGHT)
+        self._asynchronous = False
+
+    @on(ev.QueuesConfigured)
+    def configured(self, configured: ev.QueuesConfigured) -> None:
+        self._asynchronous = any(
+            key.endswith("schedule-asynchronously.enable") and value.lower() == "true"
+            for key, value in configured.properties.items()
+        )
+
+    @on(ev.ContainerCompleted)
+    def completed(self, ended: ev.ContainerCompleted) -> None:
+        """An AM's release has a thread of its own. The rest share one with the allocations."""
+        if ended.reason == "released" or self._asynchronous:
+            app = self._ledger.books.cluster.app(ended.app)
+            held = app.holding(ended.container)
+            self._recent.append(_Release(self._ledger.applied, ended, held, app.queue, app.user))
+
+    def explain(self, gauge: Gauge, subject: Subject, excess: Amount, agreed_at: int) -> bool:
+        """Whether releases since the figure was last exact can add up to its excess."""
+        sums: set[Amount] = set()
+        for release in reversed(self._recent):
+            if release.number < agreed_at or len(sums) > _MOST_SUMS or not self._in_flight(release):
+                break
+            if gauge.weigh and release.held.size and _counts_in(release, gauge, subject):
+                weight = gauge.weigh(release.held.size)
+                sums |= {weight, *(partial + weight for partial in sums)}
+        return excess in sums
+
+    def _in_flight(self, release: _Release) -> bool:
+        now = self._ledger.position
+        seconds = seconds_between(release.event.time, now.time) or 0
+        lines = abs(now.line - release.event.line)
+        return seconds <= _LONGEST_FLIGHT_SECONDS and lines <= _LONGEST_FLIGHT_LINES
+
+
+def _counts_in(release: _Release, gauge: Gauge, subject: Subject) -> bool:
+    owner, user = subject
+    if gauge.group == "nodes":
+        return release.held.node == owner and not release.event.lingers
+    return owner in ev.lineage(release.queue) and user in ("", release.user)

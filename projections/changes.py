@@ -1,0 +1,31 @@
+"""Which sections of the figures an event can change."""
+
+from capledger import events as ev
+from capledger.core import Cluster
+from capledger.projections.figures import Section
+
+CHANGE_NOTHING = (ev.Report, ev.RemarkMade)
+
+
+def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
+    """Asked before the event is applied. None stands for every section."""
+    if isinstance(event, CHANGE_NOTHING):
+        return []
+    if isinstance(event, ev.ContainerVacated):
+        return [(), ("nodes", event.node)]
+    if not isinstance(event, ev.AppEvent | ev.BlacklistChanged):
+        return None
+    leaves, nodes = [getattr(event, "queue", None)], [getattr(event, "node", None)]
+    if app := cluster.apps.get(event.app or ""):
+        leaves.append(app.queue)
+        if isinstance(event, ev.AppFinished):
+            nodes += [held.node for held in app.containers.values()]
+        elif isinstance(event, ev.ContainerCompleted) and event.container in app.containers:
+            nodes.append(app.containers[event.container].node)
+    queues = dict.fromkeys(queue for leaf in leaves if leaf for queue in ev.lineage(leaf))
+    return [
+        (),
+        *(("queues", queue) for queue in queues),
+        *(("nodes", node) for node in dict.fromkeys(nodes) if node),
+        *([("apps", event.app)] if event.app else []),
+    ]

@@ -1,0 +1,65 @@
+"""Remembers where each figure first parts, and sees at the end whether it still differs."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from capledger.projections.diff.sides import Replayed, RuleSets, Side
+from capledger.projections.figures import Path, Section, differences, figure_name
+from capledger.projections.ledger import Position
+
+
+class Difference(Struct):
+    """`left` and `right` are as they first part. Sides that follow other events have no place."""
+
+    figure: str
+    left: Any
+    right: Any
+    file: str | None = None
+    line: int | None = None
+    time: str | None = None
+    event: int | None = None
+    at_end: bool = True
+    left_at_end: Any = None
+    right_at_end: Any = None
+
+
+class Comparison:
+    def __init__(self, left: Side, right: Side) -> None:
+        self._left, self._right = left, right
+        self._parted: dict[Path, Difference] = {}
+        self._rule_sets = None
+        if isinstance(left, Replayed) and isinstance(right, Replayed):
+            self._rule_sets = RuleSets(left, right) if left.ledger is right.ledger else None
+
+    def compare(self, touched: Iterable[Section] | None, at: Position) -> None:
+        """After an event that both sides have followed. None stands for every section."""
+        sections = self._every_section() if touched is None else touched
+        if self._rule_sets:
+            sections = filter(self._rule_sets.may_differ, sections)
+        for path, left, right in self._differences(sections):
+            if path not in self._parted:
+                place = at.file, at.line, at.time, at.event
+                self._parted[path] = Difference(
+                    figure_name(path), left, right, *place, at_end=False
+                )
+
+    def forget_places(self) -> None:
+        """The sides have turned out to follow different events."""
+        self._parted.clear()
+
+    def conclude(self) -> list[Difference]:
+        for path, left, right in self._differences(self._every_section()):
+            parted = self._parted.setdefault(path, Difference(figure_name(path), left, right))
+            parted.at_end, parted.left_at_end, parted.right_at_end = True, left, right
+        return list(self._parted.values())
+
+    def _every_section(self) -> Iterable[Section]:
+        return dict.fromkeys([*self._left.sections(), *self._right.sections()])
+
+    def _differences(self, sections: Iterable[Section]) -> Iterator[tuple[Path, Any, Any]]:
+        for section in sections:
+            yield from differences(
+                self._left.figures(section), self._right.figures(section), section
+            )

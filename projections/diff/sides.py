@@ -1,0 +1,51 @@
+"""One side of a comparison."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from capledger.events import ROOT, Event, RmStarted
+from capledger.projections.figures import Section, describe, sections
+from capledger.projections.ledger import Ledger
+from capledger.projections.projection import Figures
+from capledger.projections.quirk import Quirk
+from capledger.projections.view import RESHAPE_CAPACITIES
+
+
+class Side(Protocol):
+    def sections(self) -> Iterable[Section]: ...
+
+    def figures(self, section: Section) -> Figures: ...
+
+
+class Replayed:
+    """A ledger's figures under one rule set, kept current as events are applied."""
+
+    def __init__(self, ledger: Ledger, quirks: Sequence[Quirk]) -> None:
+        self.ledger, self.quirks = ledger, quirks
+        self.view = ledger.view(quirks)
+        ledger.call_after((RmStarted, *RESHAPE_CAPACITIES), self._renew)
+
+    def _renew(self, event: Event) -> None:
+        self.view = self.ledger.view(self.quirks)
+
+    def sections(self) -> Iterable[Section]:
+        return sections(self.view)
+
+    def figures(self, section: Section) -> Figures:
+        return describe(self.view, self.ledger.projections, section)
+
+
+class RuleSets:
+    """Two rule sets over one ledger, which can differ only where one of their quirks shows."""
+
+    def __init__(self, left: Replayed, right: Replayed) -> None:
+        self._sides = left, right
+        self._apart = list(set(left.quirks) ^ set(right.quirks))
+
+    def may_differ(self, section: Section) -> bool:
+        owner, errors = section[1] if section else ROOT, self._sides[0].ledger.errors
+        return any(
+            quirk.may_show(side.view, owner, errors.get(quirk.name))
+            for quirk in self._apart
+            for side in self._sides
+        )
