@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from capledger import events as ev
 from capledger.core.app import App, Container
 from capledger.core.dispatch import on
-from capledger.core.node import Node
+from capledger.core.node import Lingering, Node
 from capledger.core.queue import QueueTree
 from capledger.core.settings import Settings
 from capledger.events import ImpossibleEventError, Resource
@@ -161,7 +161,14 @@ class Cluster(Struct):
     @on(ev.ContainerReserved)
     def reserve(self, reserved: ev.ContainerReserved) -> None:
         partition = self.partition_of(reserved)
-        held = Container(reserved.container, reserved.node, partition, reserved.size, True)
+        held = Container(
+            reserved.container,
+            reserved.node,
+            partition,
+            reserved.size,
+            True,
+            reserved.asked_partition,
+        )
         self._place(self.app(reserved.app), held)
 
     @on(ev.ReservationIdentified)
@@ -170,7 +177,9 @@ class Cluster(Struct):
         held, guessed = app.reservation(told.container), app.reservations_guessed
         self._release(app, held)
         partition = held.partition if told.node is None else self.node(told.node).partition
-        self._place(app, Container(held.id, told.node, partition, told.size, True))
+        self._place(
+            app, Container(held.id, told.node, partition, told.size, True, held.asked_partition)
+        )
         app.reservations_guessed = guessed
 
     @on(ev.ContainerUnreserved)
@@ -197,7 +206,9 @@ class Cluster(Struct):
         if completed.lingers:
             if held.reserved or held.node is None or held.id in self.nodes[held.node].lingering:
                 raise ImpossibleEventError("only a container allocated on a node can linger, once")
-            self.nodes[held.node].lingering[held.id] = held.size
+            self.nodes[held.node].lingering[held.id] = Lingering(
+                app.id, held.size, held.id == app.master
+            )
 
     def _place(self, app: App, held: Container) -> None:
         _check_size(held.size)

@@ -6,13 +6,21 @@ from capledger.core.app import Container
 from capledger.events import AppId, ContainerId, ImpossibleEventError, NodeId, Partition, Resource
 
 
+class Lingering(Struct, frozen=True, gc=False):
+    """A container that the RM has ended, and its node has not."""
+
+    app: AppId
+    size: Resource | None
+    was_master: bool
+
+
 class Node(Struct):
     id: NodeId
     size: Resource
     partition: Partition
     occupants: set[tuple[AppId, ContainerId]] = set()  # The reservation among them.
     reservation: ContainerId | None = None
-    lingering: dict[ContainerId, Resource | None] = {}  # Ended by the RM, not yet by the node.
+    lingering: dict[ContainerId, Lingering] = {}
 
     @property
     def names(self) -> set[str]:
@@ -36,7 +44,7 @@ class Node(Struct):
     def lingering_size(self, container: ContainerId) -> Resource | None:
         if container not in self.lingering:
             raise ImpossibleEventError(f"{container} does not linger on {self.id}")
-        return self.lingering[container]
+        return self.lingering[container].size
 
     def vacate(self, container: ContainerId) -> None:
         self.lingering_size(container)

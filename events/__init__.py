@@ -35,6 +35,7 @@ from capledger.events.vocabulary.cluster import (
     QueueEvent,
     QueueRemoved,
     QueuesConfigured,
+    RefreshRefused,
     RemarkMade,
     RmStarted,
 )
@@ -110,6 +111,7 @@ __all__ = [
     "QueueRemoved",
     "QueueReported",
     "QueuesConfigured",
+    "RefreshRefused",
     "RemarkMade",
     "Report",
     "ReservationIdentified",

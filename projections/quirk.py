@@ -62,9 +62,14 @@ class Quirk:
 
     def adjusts(
         self, rule: Rule[Book, Arguments, Result]
-    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], object]:
+    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], Callable[..., Result]]:
         """The function gets the rule's result so far, then the rule's own arguments."""
-        return lambda adjust: self.adjustments.append((rule, adjust))
+
+        def register(adjust: Callable[..., Result]) -> Callable[..., Result]:
+            self.adjustments.append((rule, adjust))
+            return adjust
+
+        return register
 
     def shows_while(self, *begins_with: type[Event]) -> Callable[[Condition], Condition]:
         """A quick test of a queue, without which the quirk does that queue no harm.

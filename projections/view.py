@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 RESHAPE_CAPACITIES = (
     ev.QueuesConfigured,
+    ev.RefreshRefused,
     ev.QueueEvent,
     ev.NodeAdded,
     ev.NodeRemoved,

@@ -22,7 +22,7 @@ from capledger.events import (
     UserReported,
 )
 from capledger.events.rm_log.containers import announce
-from capledger.events.rm_log.queues import create_queue, policy_may_act
+from capledger.events.rm_log.queues import TOPIC, create_queue, policy_may_act
 from capledger.events.rm_log.reservations import drop
 from capledger.events.rm_log.run import Run, SeenApp
 from capledger.events.rm_log.shapes import Shapes
@@ -123,7 +123,7 @@ def admitted(run: Run, attempt: str, name: str, *state: str) -> None:
         run.emit(AttemptAdmitted(app.id))
 
 
-@shapes.reads(r"Application {app} from user: {skip} activated in queue")
+@shapes.reads(r"Application {app} from user: {skip} activated in queue", TOPIC)
 @after_any_move
 def activated(run: Run, app: AppId) -> None:
     if seen := run.apps.get(app):

@@ -91,6 +91,8 @@ def proposed(run: Run, attempt: str, container: str, cluster: str, asked: str | 
     app = run.apps.get(f"application_{attempt}")
     if app and container not in run.containers:
         app.asked_partition, run.leaf = asked, app.queue
+    elif app and asked not in (None, run.containers[container].partition):
+        run.amend(ContainerAllocated, container, asked_partition=asked)
     run.emit(ClusterReported(resource(cluster)))
 
 
@@ -145,7 +147,7 @@ def vacated(run: Run, container: ContainerId) -> None:
     """A node has reported the exit of a container that the RM had ended already."""
     node = run.lingering.pop(container, None)
     if node is not None:
-        run.nodes[node].lingering.remove(container)
+        del run.nodes[node].lingering[container]
         run.emit(ContainerVacated(node, container))
 
 
@@ -220,7 +222,7 @@ def complete(run: Run, held: Held, reason: EndReason, *, lingers: bool) -> None:
     if node and held.node:
         del node.containers[held.id]
         if lingers:
-            node.lingering.add(held.id)
+            node.lingering[held.id] = held
             run.lingering[held.id] = held.node
-        if node.next_partition is not None and not node.containers:
+        if node.next_partition is not None and not (node.containers or node.reservation):
             finish_relabelling(run, held.node)

@@ -76,6 +76,13 @@ def resized(run: Run, name: str, before: str, after: str) -> None:
         run.emit(NodeResized(node, seen.size))
 
 
+@shapes.reads(r"Update resource on node: {word} with the same resource")
+def resized_alike(run: Run, name: str) -> None:
+    """The RM still works out every queue's figures afresh."""
+    for node in _nodes_named(run, name)[:1]:
+        run.emit(NodeResized(node, run.nodes[node].size))
+
+
 @shapes.reads(r"Add labels: \[([^\]\n]*)\]")
 def labels_added(run: Run, labels: str) -> None:
     for label, exclusive in re.findall(r"<?([\w-]+)(?::exclusivity=(true|false)>)?", labels):
@@ -105,8 +112,9 @@ def labelled(run: Run, name: str, label: Partition) -> None:
     run.labels[name] = label
     for node in _nodes_named(run, name.removesuffix(":0")):
         seen = run.nodes[node]
-        seen.next_partition = label if label != seen.partition else None
-        if not (run.relabelling_kills and seen.containers):
+        seen.next_partition = label
+        busy = seen.containers or seen.reservation
+        if not (run.relabelling_kills and busy and label != seen.partition):
             finish_relabelling(run, node)
 
 
@@ -115,7 +123,9 @@ def finish_relabelling(run: Run, node: NodeId) -> None:
     label, seen.next_partition = seen.next_partition, None
     if label is None:
         return
-    for held in [*seen.containers.values(), *filter(None, [seen.reservation])]:
+    # What the RM prints next has moved the lingering containers too, rightly or not.
+    ended = (held for held in seen.lingering.values() if held.app.id in run.apps)
+    for held in [*seen.containers.values(), *ended, *filter(None, [seen.reservation])]:
         run.changes_used(held, -1)
         held.partition = label
         run.changes_used(held, +1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from capledger.events import QueuePath, Resource, lineage
+from capledger.events import ROOT, QueuePath, Resource, lineage
 from capledger.events.floats import float32
 
 _SETTINGS = {
@@ -19,6 +19,7 @@ class QueueNames:
     def __init__(self) -> None:
         self.is_leaf: dict[QueuePath, bool] = {}
         self.entitled: dict[QueuePath, bool | None] = {}  # Has every auto-created queue.
+        self.managed: dict[QueuePath, bool] = {}  # Parents of those; True if in absolute mode.
         self._by_short_name: dict[str, list[QueuePath]] = {}
 
     def add(self, path: QueuePath, *, leaf: bool) -> None:
@@ -62,11 +63,16 @@ class PrintedConfiguration:
         self.queues: list[PrintedQueue] = []
         self.open: list[PrintedQueue] = []
         self.parsing = False
+        self.undecided = False  # Until the RM accepts or refuses what it has begun to parse.
+        self.parsed_twice = False
 
     def begin(self) -> None:
-        self.queues, self.open, self.parsing = [], [], True
+        self.queues, self.open = [], []
+        self.parsing, self.undecided, self.parsed_twice = True, True, False
 
     def open_queue(self, name: str, *, leaf: bool) -> None:
+        if name == ROOT and self.queues:
+            self.parsing, self.open = False, []
         if not self.parsing or (leaf and not self.open):
             return
         if self.open and self.open[-1].leaf:
@@ -85,6 +91,8 @@ class PrintedConfiguration:
             self.open[-1].settings[setting] = value
 
     def close_queue(self, name: str) -> None:
+        # From 3.4 on, the RM loads the old file again before it says that it refuses the new one.
+        self.parsed_twice |= not self.parsing
         short_name = name.rpartition(".")[2]
         while any(queue.path.rpartition(".")[2] == short_name for queue in self.open):
             if self.open.pop().path.rpartition(".")[2] == short_name:

@@ -8,6 +8,7 @@ from capledger.events import (
     QueuePath,
     QueueRemoved,
     QueuesConfigured,
+    RefreshRefused,
     lineage,
 )
 from capledger.events.rm_log.run import Run
@@ -76,11 +77,20 @@ def queue_refreshed(run: Run, parent_name: str, name: str, *state: str) -> None:
 
 @shapes.reads(r"(?:Exception refresh|Failed to re-init queues|Error refreshing queues)", TOPIC)
 def refresh_refused(run: Run) -> None:
-    run.configuration.queues, run.configuration.parsing = [], False
+    printed = run.configuration
+    if printed.undecided:
+        printed.undecided = printed.parsing = False
+        parsed = (queue.path for queue in printed.queues if queue.path in run.queues.is_leaf)
+        run.emit(RefreshRefused(() if printed.parsed_twice else (*parsed,), printed.parsed_twice))
+        if printed.parsed_twice:
+            policy_may_start_over(run)
 
 
 def _accept(run: Run) -> None:
     printed, names = run.configuration, run.queues
+    if not printed.undecided or printed.parsed_twice:
+        return
+    printed.undecided = False
     configured = {queue.path: queue.leaf for queue in printed.queues}
     in_use = {app.queue for app in run.apps.values()} - names.entitled.keys()
     if ROOT not in configured or not all(configured.get(path) for path in in_use):
@@ -91,13 +101,16 @@ def _accept(run: Run) -> None:
     for path, leaf in configured.items():
         names.add(path, leaf=leaf)
         names.entitled.pop(path, None)
+    childless = (queue for queue in printed.queues if not queue.leaf and not queue.children)
+    names.managed = {queue.path: queue.settings["capacity"] in ("0", "0.0") for queue in childless}
     run.emit(QueuesConfigured(printed.properties(), printed.minimum_allocation, partial=True))
+    policy_may_start_over(run)
 
 
 @shapes.reads(r"Creation of AutoCreatedLeafQueue {name}: capacity={number}")
 def leaf_created(run: Run, name: str, capacity: str) -> None:
     """Before 3.3 the leaf's parent is not named, and is known only if there is just one."""
-    parents = [q.path for q in run.configuration.queues if not q.leaf and not q.children]
+    parents = list(run.queues.managed)
     if name.startswith(f"{ROOT}."):
         create_queue(run, name, entitled=capacity != "0.0")
     elif len(parents) == 1:
@@ -125,6 +138,17 @@ def policy_may_act(run: Run, leaf: QueuePath) -> None:
     for path in entitled:
         waiting = entitled[path] is False and lineage(path)[1] == lineage(leaf)[1]
         if path == leaf or waiting:
+            entitled[path] = None
+            run.emit(QueueEntitled(path, None))
+
+
+def policy_may_start_over(run: Run) -> None:
+    """A refresh may entitle any leaf. In absolute mode, that may shrink its siblings."""
+    entitled = run.queues.entitled
+    unsettled = {lineage(path)[1] for path, has in entitled.items() if not has}
+    for path, has in entitled.items():
+        parent = lineage(path)[1]
+        if has is False or (has and parent in unsettled and run.queues.managed.get(parent)):
             entitled[path] = None
             run.emit(QueueEntitled(path, None))
 

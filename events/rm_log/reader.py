@@ -18,7 +18,7 @@ from capledger.events.rm_log import (
     reservations,
     runs,
 )
-from capledger.events.rm_log.run import Run
+from capledger.events.rm_log.run import HELD_BACK, Run
 from capledger.events.rm_log.shapes import Scanner
 
 _BLOCK_CHARACTERS = 2**18
@@ -46,7 +46,7 @@ class RmLogReader:
         for block in _blocks(text):
             self._read_block(block, line)
             line += block.count("\n") - 1
-            yield from self._take_events()
+            yield from self._take_events(but_for=HELD_BACK)
         runs.remark_on_lines_passed_over(self._run)
         yield from self._take_events()
 
@@ -70,10 +70,10 @@ class RmLogReader:
                 first, _, count = run.passed_over or (line, line, 0)
                 run.passed_over = [first, line, count + 1]
 
-    def _take_events(self) -> list[Event]:
+    def _take_events(self, but_for: int = 0) -> list[Event]:
         """Names the file on its first event and on each run's, so that a run stands alone."""
-        events = self._events.copy()
-        self._events.clear()
+        events = self._events[: max(len(self._events) - but_for, 0)]
+        del self._events[: len(events)]
         for event in events:
             if not self._named or type(event) is RmStarted:
                 force_setattr(event, "file", self._file)

@@ -13,7 +13,8 @@ from capledger.events import (
     ReservationIdentified,
     Resource,
 )
-from capledger.events.rm_log.containers import FULFILMENT, announce
+from capledger.events.rm_log.containers import FULFILMENT, announce, vacated
+from capledger.events.rm_log.nodes import finish_relabelling
 from capledger.events.rm_log.run import Held, Run, SeenApp
 from capledger.events.rm_log.shapes import Shapes, resource
 from capledger.events.rm_log.totals import (
@@ -91,6 +92,9 @@ def unreserved(run: Run, app: AppId, node: NodeId, *told: str) -> None:
     *state, remaining, label = told
     if run.opening and run.opening.reserved:
         announce(run)
+    if node in run.nodes and state[0] == "0":  # From 3.3 on, a lost node is emptied first.
+        for container in list(run.nodes[node].lingering):
+            vacated(run, container)
     report_node_state(run, node, *state)
     if seen := run.apps.get(app):
         run.leaf = seen.queue
@@ -111,7 +115,7 @@ def _unreserve(
     allocated: ContainerId | None,
 ) -> None:
     """`allocated` is the container that the next line allocates, if it does."""
-    # What remains reserved covers the default partition, or all if the line names no label.
+    # We follow what remains reserved on the default partition, or on all if no label is named.
     counted = [h.size for h in app.reservations.values() if label is None or h.partition == ""]
     size = None
     if not label and None not in counted:
@@ -128,7 +132,7 @@ def _unreserve(
             other.size = None
             run.emit(ReservationIdentified(app.id, other.id, None, None))
     drop(run, held, fulfilled=fulfilled, guessed=len(alike) > 1 and not named)
-    if len(candidates) == 1 and (label is not None or not run.partitions):
+    if len(candidates) == 1 and (label == "" or not run.partitions):
         run.emit(AppReported(app.id, reserved=remaining))
     if fulfilled and allocated:
         run.opening = Held(allocated, app, None, held.size, held.partition, was_reserved=True)
@@ -140,6 +144,8 @@ def drop(run: Run, held: Held, *, fulfilled: bool = False, guessed: bool = False
         run.nodes[held.node].reservation = None
     run.changes_used(held, -1)
     run.emit(ContainerUnreserved(held.app.id, held.id, fulfilled, guessed))
+    if held.node and not run.nodes[held.node].containers:
+        finish_relabelling(run, held.node)
 
 
 def _candidates(

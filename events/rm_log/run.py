@@ -11,6 +11,7 @@ from capledger.events import (
     DEFAULT_PARTITION,
     NOTHING,
     AppId,
+    ContainerEvent,
     ContainerId,
     Event,
     NodeId,
@@ -23,6 +24,8 @@ from capledger.events import (
     lineage,
 )
 from capledger.events.rm_log.printed_queues import PrintedConfiguration, QueueNames
+
+HELD_BACK = 8
 
 
 @dataclass(slots=True, eq=False)
@@ -60,7 +63,7 @@ class SeenNode:
     size_inferred: bool = False
     next_partition: Partition | None = None
     containers: dict[ContainerId, Held] = field(default_factory=dict)
-    lingering: set[ContainerId] = field(default_factory=set)
+    lingering: dict[ContainerId, Held] = field(default_factory=dict)
     reservation: Held | None = None
 
 
@@ -116,6 +119,13 @@ class Run:
         force_setattr(event, "line", self.line)
         force_setattr(event, "time", self.time)
         self.events.append(event)
+
+    def amend(self, kind: type[ContainerEvent], container: ContainerId, **told: object) -> None:
+        """Adds what a later line tells to one of the events that the reader still holds back."""
+        for event in self.events[-HELD_BACK:]:
+            if isinstance(event, kind) and event.container == container:
+                for name, value in told.items():
+                    force_setattr(event, name, value)
 
     def wait_for(self, topic: str, conclude: Callable[..., None]) -> None:
         """Concludes a step, as of this line, once a line on another topic shows that it is over."""

@@ -87,6 +87,7 @@ class ContainerReserved(ContainerEvent, frozen=True):
     node: NodeId | None  # Most releases do not log it.
     size: Resource | None
     partition: Partition | None = DEFAULT_PARTITION  # Counts only without a node. None: a label.
+    asked_partition: Partition | None = None  # Given where it is not the node's.
 
 
 class ReservationIdentified(ContainerEvent, frozen=True):

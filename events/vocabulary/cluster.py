@@ -48,6 +48,13 @@ class QueuesConfigured(Event, frozen=True):
     partial: bool = False  # If so, a missing key is unknown rather than at its default.
 
 
+class RefreshRefused(Event, frozen=True):
+    """The RM refuses a new configuration. None of its values count."""
+
+    parsed: tuple[QueuePath, ...] = ()  # The queues that it had built from it by then.
+    rolled_back: bool = False  # It has loaded the old configuration again.
+
+
 class QueueEvent(Event, frozen=True):
     queue: QueuePath
 

@@ -69,7 +69,9 @@ class Diagnosis:
         ledger, now = self._ledger, self._ledger.errors[quirk.name].balances()
         posted = ErrorBook((account, tally.copy()) for account, tally in now.items())
         for account, tally in self._balances.get(quirk, {}).items():
-            if not quirk.adjustments:  # Those that adjust a rule also clear their books.
+            if (
+                account in now or not quirk.adjustments
+            ):  # Some that adjust a rule clear their books.
                 posted[account].absorb(tally, -1)
         self._balances[quirk] = now
         owners = {account[1] for account, tally in posted.items() if tally}

@@ -45,8 +45,8 @@ def _recount(cluster: Cluster) -> Totals:
 def _things(cluster: Cluster) -> Iterator[tuple[Account, Resource | None, int]]:
     for node in cluster.nodes.values():
         yield (names.NODES, "", node.partition, ""), node.size, 1
-        for size in node.lingering.values():
-            yield (names.ON_NODE, node.id, "", ""), size, 1
+        for ended in node.lingering.values():
+            yield (names.ON_NODE, node.id, "", ""), ended.size, 1
     for app in cluster.apps.values():
         for held in app.containers.values():
             yield (names.ON_NODE, held.node or "", "", ""), held.size, 1

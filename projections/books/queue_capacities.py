@@ -51,6 +51,7 @@ def measured(view: View, figure: str, queue: Queue, partition: Partition) -> Res
     return usage(view, figure, queue.path, partition)
 
 
+@Rule
 def fractions(view: View, figure: str, queue: Queue, partition: Partition) -> Fractions:
     """How much of its guarantee, and of the partition, a queue has used or reserved."""
     amount, size = measured(view, figure, queue, partition), span(view, partition)

@@ -41,14 +41,25 @@ def gauge(view: View, figure: str, queue: QueuePath) -> Tally:
 
 
 @Rule
+def reserved_containers(view: View, queue: QueuePath) -> int | None:
+    return gauge(view, RESERVED_GAUGE, queue).count
+
+
+@Rule
 def counted_as_used(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
     return view.amount(USED, queue, partition)
 
 
 @Rule
+def counted_as_promised(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
+    return guarantee(view, queue, partition)
+
+
+@Rule
 def unused(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
     """The guarantee less what is used. Negative in whatever the queue has borrowed."""
-    promised, used = guarantee(view, queue, partition), counted_as_used(view, queue, partition)
+    promised = counted_as_promised(view, queue, partition)
+    used = counted_as_used(view, queue, partition)
     return None if promised is None or used is None else promised - used
 
 
@@ -99,7 +110,7 @@ class QueueMetrics(HoldingsProjection):
             **_amounts(view, "Pending", pending.amount if asks_known else None),
             "PendingContainers": pending.count if asks_known else None,
             **_amounts(view, "Reserved", reserved.amount),
-            "ReservedContainers": reserved.count,
+            "ReservedContainers": reserved_containers(view, path),
             "AggregateContainersAllocated": granted,
             "AggregateContainersReleased": granted - allocated.count,
         }

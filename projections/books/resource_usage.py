@@ -8,6 +8,7 @@ from capledger.events import Partition, QueuePath, Resource
 from capledger.projections.accounts import (
     ACTIVE_ATTEMPTS,
     AM_USED,
+    HELD_BACK,
     PENDING,
     PENDING_ATTEMPTS,
     RESERVED,
@@ -86,7 +87,8 @@ class ResourceUsage(HoldingsProjection):
 def _describe_user(view: View, leaf: Queue, user: str) -> Figures | None:
     active = view.count(ACTIVE_ATTEMPTS, leaf.path, user)
     pending = view.count(PENDING_ATTEMPTS, leaf.path, user)
-    if not (active or pending or view.total(USED, leaf.path, view.every_partition(), user)):
+    apps = active or pending or view.count(HELD_BACK, leaf.path, user)
+    if not (apps or view.total(USED, leaf.path, view.every_partition(), user)):
         return None
     return {
         "numActiveApplications": active,

@@ -9,6 +9,8 @@ from capledger.projections.quirks import (
     capacities,
     labels,
     moves,
+    refusals,
+    relabelling,
     reserved,
     stale,
     totals,
@@ -21,18 +23,17 @@ def quirks_in(module: ModuleType) -> list[Quirk]:
 
 
 # Adjustments to one rule apply in this order.
-QUIRKS = tuple(
-    quirk
-    for module in (
-        moves,
-        users,
-        blacklists,
-        auto_created,
-        capacities,
-        reserved,
-        stale,
-        totals,
-        labels,
-    )
-    for quirk in quirks_in(module)
+_MODULES = (
+    moves,
+    users,
+    blacklists,
+    capacities,
+    auto_created,
+    reserved,
+    stale,
+    relabelling,
+    refusals,
+    totals,
+    labels,
 )
+QUIRKS = tuple(quirk for module in _MODULES for quirk in quirks_in(module))

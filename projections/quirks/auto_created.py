@@ -1,15 +1,23 @@
 """What goes wrong with auto-created leaves."""
 
+from msgspec.structs import replace
+
 from capledger import events as ev
 from capledger.core import Queue
 from capledger.core.capacities import limits
-from capledger.core.capacities.shares import configured_minimum, settings_path
+from capledger.core.capacities.shares import (
+    Capacity,
+    capacity_of,
+    configured_minimum,
+    settings_path,
+)
 from capledger.core.rules import Rulebook
 from capledger.core.settings import Share
 from capledger.events import Partition, QueuePath
+from capledger.events.floats import float32
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
-from capledger.projections.quirks.stale import (
+from capledger.projections.quirks.lags import (
     RECALCULATIONS,
     catch_up_below_parent,
     catch_up_everywhere,
@@ -68,3 +76,32 @@ def _(entitled: ev.QueueEntitled, books: Books, error: ErrorBook) -> str | None:
 def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
     kept = book.count(_OLD_LIMIT, leaf.path)
     return kept - 1 if kept else limit
+
+
+template_in_fractions = Quirk(
+    "new-leaf-maximum-in-fractions",
+    "display",
+    "A new leaf's absolute maximum is its template's share of memory, taken of every resource.",
+    figure="effectiveMaxResource",
+    effect="the leaf may use more, or fewer, vcores than its template allows",
+    remedy="run `yarn rmadmin -refreshQueues`",
+)
+template_in_fractions.on(*RECALCULATIONS)(catch_up_everywhere)
+_NEW = "new leaf"
+
+
+@template_in_fractions.on(ev.QueueCreated)
+def _(created: ev.QueueCreated, books: Books, error: ErrorBook) -> str | None:
+    if not books.cluster.settings.has_absolute_amounts:
+        return None
+    error[_NEW, created.queue, "", ""].count = 1
+    return f"{created.queue} was created"
+
+
+@template_in_fractions.adjusts(capacity_of)
+def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
+    parent = book.capacity(queue.parent, at) if book.count(_NEW, queue.path) else None
+    if capacity is None or parent is None:
+        return capacity
+    share = float32(capacity.maximum_fraction * parent.absolute_maximum)
+    return replace(capacity, absolute_maximum=share, maximum=book.partition_size(at) * share)

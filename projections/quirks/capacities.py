@@ -8,8 +8,9 @@ from capledger.core.capacities import limits
 from capledger.core.capacities.calculator import ratio
 from capledger.core.capacities.shares import Capacity, capacity_of
 from capledger.core.rules import Rulebook
-from capledger.events import DEFAULT_PARTITION, ROOT, Partition, QueuePath, Resource
+from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
 from capledger.events.floats import float32
+from capledger.projections.books.queue_capacities import guarantee, yardstick
 from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.labels import has_labels
 from capledger.projections.view import View
@@ -97,6 +98,24 @@ def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) ->
         absolute=float32(on_default.fraction / parent.absolute),
         absolute_maximum=float32(capacity.maximum_fraction / parent.absolute_maximum),
     )
+
+
+bare_guarantee = Quirk(
+    "used-capacity-of-bare-guarantee",
+    "definition",
+    "usedCapacity is a fraction of the guarantee even where that is less than one container.",
+)
+
+
+@bare_guarantee.shows_while()
+def _(view: View, queue: QueuePath) -> bool:
+    smallest = view.cluster.settings.minimum_allocation
+    return not smallest.fits_in(guarantee(view, queue, DEFAULT_PARTITION) or NOTHING)
+
+
+@bare_guarantee.adjusts(yardstick)
+def _(floored: Resource | None, view: View, queue: Queue, at: Partition) -> Resource | None:
+    return guarantee(view, queue.path, at)
 
 
 shares_in_floats = Quirk(

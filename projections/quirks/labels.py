@@ -2,7 +2,7 @@
 
 from capledger.core import Queue
 from capledger.events import NOTHING, NodeAdded, NodeRelabelled, Partition, QueuePath, Resource
-from capledger.projections.accounts import ALLOCATED_GAUGE, GRANTED
+from capledger.projections.accounts import ALLOCATED_GAUGE, AM_USED, GRANTED, USED
 from capledger.projections.books.queue_capacities import guarantee, span
 from capledger.projections.books.queue_metrics import gauged_partitions, headroom, unused
 from capledger.projections.books.resource_usage import am_used, masters
@@ -31,6 +31,31 @@ def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
         error.transfer(ALLOCATED_GAUGE, held.size, (app.queue, new), (app.queue, old))
         error.post(GRANTED, app.queue, new, NOTHING, -1)
     return f"{relabelled.node} was relabelled from {old!r} to {new!r} while it ran containers"
+
+
+relabel_moves_ended = Quirk(
+    "relabel-moves-ended-containers",
+    "drift",
+    "Relabelling a node moves the `used` of containers that have ended but are not yet vacated.",
+    figure="used",
+    effect="the queue's `used` is too low on the old partition and too high on the new one",
+    remedy=f"{RESTART}; drain nodes before relabelling them",
+)
+
+
+@relabel_moves_ended.on(NodeRelabelled)
+def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
+    node, apps = books.cluster.node(relabelled.node), books.cluster.apps
+    old, new = node.partition, relabelled.partition
+    ended = {name: held for name, held in node.lingering.items() if held.app in apps}
+    if old == new or not ended:
+        return None
+    for held in ended.values():
+        app = apps[held.app]
+        error.transfer(USED, held.size, (app.queue, old), (app.queue, new), app.user)
+        if held.was_master:  # What becomes of amUsed depends on how far the next attempt is.
+            error.transfer(AM_USED, None, (app.queue, old), (app.queue, new), app.user)
+    return f"{node.id} was relabelled from {old!r} to {new!r} before it had vacated {min(ended)}"
 
 
 def has_labels(view: View, queue: QueuePath) -> bool:

@@ -1,11 +1,20 @@
 """What goes wrong when an app moves to another queue."""
 
 from capledger.core.capacities.limits import max_parallel_apps
-from capledger.events import NOTHING, AppMoved, AttemptFinished, lineage
-from capledger.projections.accounts import ALLOCATED_GAUGE, GRANTED, RESERVED, RUNNABLE, USED
+from capledger.events import NOTHING, AppMoved, AttemptFinished, QueuePath, lineage
+from capledger.projections.accounts import (
+    ALLOCATED_GAUGE,
+    GRANTED,
+    RESERVED,
+    RESERVED_GAUGE,
+    RUNNABLE,
+    USED,
+)
+from capledger.projections.books.queue_metrics import reserved_containers
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
 from capledger.projections.quirks.users import forget_user_without_apps
+from capledger.projections.view import View
 from capledger.projections.wording import RESTART, held_by, move_of
 
 reservation_stays_used = Quirk(
@@ -59,6 +68,7 @@ asked_partition_moves = Quirk(
     effect="monitoring shows one queue too full and the other too empty, or negative",
     remedy=f"{RESTART}; scheduling is not affected",
 )
+_IN_DOUBT = "reservations in doubt"
 
 
 @asked_partition_moves.on(AppMoved)
@@ -70,9 +80,24 @@ def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
         error.transfer(ALLOCATED_GAUGE, held.size, (app.queue, asked), (app.queue, real))
         error.transfer(ALLOCATED_GAUGE, held.size, (moved.queue, real), (moved.queue, asked))
         error.transfer(GRANTED, NOTHING, (moved.queue, real), (moved.queue, asked))
+    for held in app.reservations.values():
+        real, asked = held.partition, held.asked_partition
+        if asked not in (None, real):
+            elsewhere.append(held)
+            error.transfer(RESERVED_GAUGE, held.size, (app.queue, asked), (app.queue, real))
+            error.transfer(RESERVED_GAUGE, held.size, (moved.queue, real), (moved.queue, asked))
+        elif not (books.cluster.started.asks_logged or books.cluster.partitions.get(real or "")):
+            # A log does not tell which partition a reservation on a shared label was asked for.
+            for figure in (RESERVED_GAUGE, _IN_DOUBT):
+                error.transfer(figure, None, (app.queue, ""), (moved.queue, ""))
     if not elsewhere:
         return None
     return f"{move_of(app, moved)} with {elsewhere[0].id} on a partition that it had not asked for"
+
+
+@asked_partition_moves.adjusts(reserved_containers)
+def _(count: int | None, view: View, queue: QueuePath) -> int | None:
+    return None if view.count(_IN_DOUBT, queue) else count
 
 
 runnable_count_stays = Quirk(

@@ -1,61 +1,28 @@
-"""Figures that the RM works out from its totals only at certain events, and so shows late."""
+"""Figures that miss a container's coming or going, and so show late."""
 
 from capledger import events as ev
-from capledger.core import Cluster, Queue
+from capledger.core import Queue
 from capledger.events import DEFAULT_PARTITION, Partition, QueuePath, Resource, lineage
-from capledger.projections.accounts import RESERVED, USED, post
+from capledger.projections.accounts import RESERVED, post
 from capledger.projections.books.queue_capacities import measured
 from capledger.projections.books.queue_metrics import counted_as_used
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirks.lags import (
+    CONTAINER_CHANGES,
+    RECALCULATIONS,
+    catch_up_above,
+    catch_up_below_parent,
+    catch_up_everywhere,
+    catch_up_on_change,
+    change,
+    is_fulfilment,
+    lagging,
+)
 from capledger.projections.view import View
 
-# Each of these makes the RM work out every queue's figures afresh.
-RECALCULATIONS = (
-    ev.NodeAdded,
-    ev.NodeRemoved,
-    ev.NodeResized,
-    ev.NodeRelabelled,
-    ev.QueuesConfigured,
-)
-_LAG = "lag"
-_FULFILLING = ("fulfilling", "", "", "")
-
-
-def catch_up_everywhere(event: ev.Event, books: Books, error: ErrorBook) -> None:
-    error.clear()
-
-
-def catch_up_below_parent(created: ev.QueueCreated, books: Books, error: ErrorBook) -> None:
-    parent = created.queue.rpartition(".")[0]
-    for account in [account for account in error if parent in lineage(account[1])]:
-        del error[account]
-
-
-def _change(
-    event: ev.ContainerEvent, cluster: Cluster
-) -> tuple[Partition | None, Resource | None, int]:
-    """The partition and size of the container, and whether it comes or goes."""
-    if isinstance(event, ev.ContainerAllocated | ev.ContainerReserved):
-        return cluster.partition_of(event), event.size, +1
-    held = cluster.app(event.app).holding(event.container)
-    return held.partition, held.size, -1
-
-
-def _is_fulfilment(event: ev.ContainerEvent, error: ErrorBook) -> bool:
-    """Turning a reservation into a container leaves `used` as it is, and recalculates nothing."""
-    if isinstance(event, ev.ContainerUnreserved) and event.fulfilled:
-        error[_FULFILLING].count = 1
-        return True
-    return isinstance(event, ev.ContainerAllocated) and error.pop(_FULFILLING, None) is not None
-
-
-def _lagging(
-    view: View, amount: Resource | None, figure: str, queue: str, at: str
-) -> Resource | None:
-    lag = view.amount(f"{figure} {_LAG}", queue, at)
-    return None if amount is None or lag is None else amount + lag
-
+USED_LAG = "used lag"
+_RESERVED_LAG = "reserved lag"
 
 stale_reserved_capacity = Quirk(
     "stale-reserved-capacity",
@@ -67,19 +34,17 @@ stale_reserved_capacity = Quirk(
 )
 stale_reserved_capacity.on(*RECALCULATIONS)(catch_up_everywhere)
 stale_reserved_capacity.on(ev.QueueCreated)(catch_up_below_parent)
-_RESERVED_LAG = f"{RESERVED} {_LAG}"
+stale_reserved_capacity.on(ev.AppMoved)(catch_up_on_change)
 
 
-@stale_reserved_capacity.on(
-    ev.ContainerAllocated, ev.ContainerCompleted, ev.ContainerReserved, ev.ContainerUnreserved
-)
+@stale_reserved_capacity.on(*CONTAINER_CHANGES)
 def _(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
     if not error and isinstance(event, ev.ContainerAllocated | ev.ContainerCompleted):
         return None
-    partition, size, sign = _change(event, books.cluster)
+    partition, size, sign = change(event, books.cluster)
     leaf = books.cluster.app(event.app).queue
     accounts = [(_RESERVED_LAG, queue, partition, "") for queue in lineage(leaf)]
-    if _is_fulfilment(event, error):
+    if is_fulfilment(event, error):
         if sign < 0:
             post([error[account] for account in accounts], size, +1)
         return None
@@ -91,17 +56,9 @@ def _(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
     return f"{event.container} was reserved in {leaf}"
 
 
-@stale_reserved_capacity.on(ev.AppMoved)
-def _(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
-    app = books.cluster.app(moved.app)
-    for partition in {held.partition for held in app.holdings()}:
-        for queue in lineage(app.queue) + lineage(moved.queue):
-            error.pop((_RESERVED_LAG, queue, partition, ""), None)
-
-
 @stale_reserved_capacity.adjusts(measured)
 def _(amount: Resource | None, view: View, figure: str, queue: Queue, at: str) -> Resource | None:
-    return _lagging(view, amount, figure, queue.path, at) if figure == RESERVED else amount
+    return lagging(view, amount, _RESERVED_LAG, queue.path, at) if figure == RESERVED else amount
 
 
 stale_labelled_available = Quirk(
@@ -119,27 +76,23 @@ stale_labelled_available.on(ev.QueueCreated)(catch_up_below_parent)
 def _miss(
     error: ErrorBook, leaf: QueuePath, at: Partition | None, size: Resource | None, sign: int
 ) -> None:
-    queues = lineage(leaf)
-    if at != DEFAULT_PARTITION:
-        post([error[f"{USED} {_LAG}", queue, at, ""] for queue in queues], size, -sign)
-        return
-    for account in [account for account in error if account[1] in queues]:
-        del error[account]
+    if at == DEFAULT_PARTITION:
+        catch_up_above(error, leaf, None)
+    else:
+        post([error[USED_LAG, queue, at, ""] for queue in lineage(leaf)], size, -sign)
 
 
-@stale_labelled_available.on(
-    ev.ContainerAllocated, ev.ContainerCompleted, ev.ContainerReserved, ev.ContainerUnreserved
-)
-def _(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
-    if len(books.cluster.partitions) == 1 or _is_fulfilment(event, error):
+@stale_labelled_available.on(*CONTAINER_CHANGES)
+def miss_container(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
+    if len(books.cluster.partitions) == 1 or is_fulfilment(event, error):
         return None
-    partition, size, sign = _change(event, books.cluster)
+    partition, size, sign = change(event, books.cluster)
     _miss(error, books.cluster.app(event.app).queue, partition, size, sign)
     return None if partition == DEFAULT_PARTITION else f"{event.container} is on a labelled node"
 
 
 @stale_labelled_available.on(ev.AppMoved)
-def _(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
+def miss_move(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
     """Containers move in the order of a hash table, so which of them came last is unknown."""
     app = books.cluster.app(moved.app)
     partitions = {held.partition for held in app.containers.values()}
@@ -152,5 +105,7 @@ def _(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
 
 
 @stale_labelled_available.adjusts(counted_as_used)
-def _(amount: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
-    return _lagging(view, amount, USED, queue, at)
+def used_as_last_seen(
+    amount: Resource | None, view: View, queue: QueuePath, at: Partition
+) -> Resource | None:
+    return lagging(view, amount, USED_LAG, queue, at)

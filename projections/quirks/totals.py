@@ -17,6 +17,7 @@ from capledger.projections.books.queue_capacities import guarantee
 from capledger.projections.books.queue_metrics import (
     at_least_nothing,
     available,
+    counted_as_promised,
     gauge,
     headroom,
     unused,
@@ -99,7 +100,7 @@ def _(view: View, queue: QueuePath) -> bool:
 
 @full_cluster_loses_vcores.adjusts(unused)
 def _(room: Resource | None, view: View, queue: QueuePath, partition: Partition) -> Resource | None:
-    promised = guarantee(view, queue, partition)
+    promised = counted_as_promised(view, queue, partition)
     if room is None or promised is None:
         return room
     if exceeds(view, promised, promised - room, view.cluster_size()):

@@ -1,6 +1,13 @@
 """What goes wrong with apps that max-parallel-apps holds back."""
 
-from capledger.events import AppEvent, AppMoved, AttemptAdmitted, AttemptFinished
+from capledger.events import (
+    AppEvent,
+    AppFinished,
+    AppMoved,
+    AttemptAdmitted,
+    AttemptFinished,
+    AttemptStarted,
+)
 from capledger.projections.accounts import (
     ACTIVE_ATTEMPTS,
     AM_USED,
@@ -19,7 +26,8 @@ def forget_user_without_apps(left: AppEvent, books: Books, error: ErrorBook) -> 
     """A queue drops its record of a user in whom it counts no apps, whatever that record holds."""
     app = books.cluster.app(left.app)
     counts = [(figure, app.queue, "", app.user) for figure in (ACTIVE_ATTEMPTS, PENDING_ATTEMPTS)]
-    apps = sum(books.accounts[account].count for account in counts)
+    arriving = isinstance(left, AttemptStarted) and not left.held_back
+    apps = sum(books.accounts[account].count for account in counts) - arriving
     if not error or apps + sum(error[account].count for account in counts if account in error):
         return
     labels = [*books.cluster.partitions, None]
@@ -27,6 +35,7 @@ def forget_user_without_apps(left: AppEvent, books: Books, error: ErrorBook) -> 
     for account in counts + usage:
         error[account].absorb(error[account].copy(), -1)
         error[account].absorb(books.accounts.get(account) or Tally(), -1)
+    error[counts[1]].count += arriving
     for other in map(books.cluster.app, books.cluster.queues[app.queue].apps - {app.id}):
         if other.user == app.user and other.attempt == "active":
             post([error[AM_USED, app.queue, other.am_partition, app.user]], other.am_size, -1)
@@ -47,10 +56,12 @@ def _(left: AppEvent, books: Books, error: ErrorBook) -> str | None:
     app = books.cluster.app(left.app)
     if app.attempt == "held_back":
         error[PENDING_ATTEMPTS, app.queue, "", app.user].count -= 1
-    forget_user_without_apps(left, books, error)
-    if app.attempt != "held_back":
-        return None
-    return f"{app.id} of {app.user} left {app.queue} while max-parallel-apps held it back"
+        return f"{app.id} of {app.user} left {app.queue} while max-parallel-apps held it back"
+    return None
+
+
+# The RM prints the record once more as it drops it, so we drop it with the app's next event.
+held_back_end_drops_user.on(AppFinished, AttemptStarted, AppMoved)(forget_user_without_apps)
 
 
 admission_counts_twice = Quirk(

@@ -45,6 +45,8 @@ def compare(folder):
             if len(path) == 1 or theirs is None or not _is_held(path, answer):
                 continue
             ours = _look_up(replayed, path)
+            if ours == "absent" and not replayed["nodes"] and "/" in path[-1]:
+                ours = None  # A resource type becomes known with the first node that has it.
             if ours is None:
                 unknown[_name(path)] += 1
             elif _same(path, ours, theirs):

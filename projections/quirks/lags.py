@@ -1,0 +1,74 @@
+"""The RM works some figures out from its totals only at certain events. This says at which."""
+
+from capledger import events as ev
+from capledger.core import Cluster
+from capledger.events import Partition, Resource, lineage
+from capledger.projections.projection import Books
+from capledger.projections.quirk import ErrorBook
+from capledger.projections.view import View
+
+# Each of these makes the RM work out every queue's figures afresh.
+CLUSTER_CHANGES = (ev.NodeAdded, ev.NodeRemoved, ev.NodeResized, ev.QueuesConfigured)
+RECALCULATIONS = (*CLUSTER_CHANGES, ev.NodeRelabelled, ev.RefreshRefused)
+# Each of these makes it work out those of one leaf and its ancestors, on one partition.
+CONTAINER_CHANGES = (
+    ev.ContainerAllocated,
+    ev.ContainerCompleted,
+    ev.ContainerReserved,
+    ev.ContainerUnreserved,
+)
+_FULFILLING = ("fulfilling", "", "", "")
+
+
+def catch_up_everywhere(event: ev.Event, books: Books, error: ErrorBook) -> None:
+    if not isinstance(event, ev.RefreshRefused) or event.rolled_back:
+        error.clear()
+
+
+def catch_up_below_parent(created: ev.QueueCreated, books: Books, error: ErrorBook) -> None:
+    parent = created.queue.rpartition(".")[0]
+    for account in [account for account in error if parent in lineage(account[1])]:
+        del error[account]
+
+
+def catch_up_above(error: ErrorBook, leaf: ev.QueuePath, partition: Partition | None) -> None:
+    """None stands for every partition."""
+    queues = lineage(leaf)
+    for account in [a for a in error if a[1] in queues and partition in (None, a[2])]:
+        del error[account]
+
+
+def catch_up_on_change(event: ev.AppEvent, books: Books, error: ErrorBook) -> None:
+    """For a figure that each partition has for itself."""
+    app = books.cluster.app(event.app)
+    if isinstance(event, ev.AppMoved):
+        for partition in {held.partition for held in app.holdings()}:
+            catch_up_above(error, app.queue, partition)
+            catch_up_above(error, event.queue, partition)
+    elif error and isinstance(event, ev.ContainerEvent) and not is_fulfilment(event, error):
+        catch_up_above(error, app.queue, change(event, books.cluster)[0])
+
+
+def change(
+    event: ev.ContainerEvent, cluster: Cluster
+) -> tuple[Partition | None, Resource | None, int]:
+    """The partition and size of the container, and whether it comes or goes."""
+    if isinstance(event, ev.ContainerAllocated | ev.ContainerReserved):
+        return cluster.partition_of(event), event.size, +1
+    held = cluster.app(event.app).holding(event.container)
+    return held.partition, held.size, -1
+
+
+def is_fulfilment(event: ev.ContainerEvent, error: ErrorBook) -> bool:
+    """Turning a reservation into a container leaves `used` as it is, and recalculates nothing."""
+    if isinstance(event, ev.ContainerUnreserved) and event.fulfilled:
+        error[_FULFILLING].count = 1
+        return True
+    return isinstance(event, ev.ContainerAllocated) and error.pop(_FULFILLING, None) is not None
+
+
+def lagging(
+    view: View, amount: Resource | None, lag: str, queue: ev.QueuePath, at: Partition
+) -> Resource | None:
+    behind = view.amount(lag, queue, at)
+    return None if amount is None or behind is None else amount + behind
