@@ -120,7 +120,7 @@ def _steps(*sides: tuple[_Source, Replayed]) -> Iterator[Step]:
 
 
 def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
-    saved = [source.inputs.saved and open_saved(source.inputs.saved) for source in (left, right)]
+    saved = [open_saved(file) if file else None for file in (left.inputs.saved, right.inputs.saved)]
     if left.inputs is right.inputs or (all(saved) and right.moment != Moment()):
         raise InputError("saved figures cannot be changed; compare them --to a log or to others")
     made_under = next(rules for _, rules in filter(None, saved))

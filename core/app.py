@@ -41,6 +41,7 @@ class App(Struct):
     user: str
     am_size: Resource | None
     am_partition: Partition | None
+    am_asked_partition: Partition | None  # Where the next attempt will ask for its AM.
     attempt: AttemptState | None = None
     master: ContainerId | None = None  # The attempt's first container, even once it has ended.
     containers: dict[ContainerId, Container] = {}
@@ -86,6 +87,7 @@ class App(Struct):
     def finish_attempt(self) -> None:
         self._need_attempt()
         self.attempt = self.master = None
+        self.am_partition = self.am_asked_partition
         self.asks, self.blacklist = {}, set()
 
     def move(self, queue: QueuePath) -> None:
@@ -124,6 +126,8 @@ class App(Struct):
         self.containers[held.id] = held
         if self.master is None:
             self.master, self.am_partition = held.id, held.partition
+            asked = held.asked_partition
+            self.am_asked_partition = held.partition if asked is None else asked
             self.am_size = self.am_size or held.size
 
     def give_up(self, held: Container) -> None:

@@ -110,7 +110,9 @@ class Cluster(Struct):
         _check_size(submitted.am_size)
         self.queues.leaf(submitted.queue).apps.add(submitted.app)
         partition = self._declared(submitted.am_partition)
-        app = App(submitted.app, submitted.queue, submitted.user, submitted.am_size, partition)
+        app = App(
+            submitted.app, submitted.queue, submitted.user, submitted.am_size, partition, partition
+        )
         self.apps[app.id] = app
 
     @on(ev.AttemptStarted)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import BinaryIO, NoReturn, TextIO
+from typing import IO, NoReturn, TextIO
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -55,7 +55,7 @@ class EventLogReader:
         raise InputError(cause, self.file, self.line) from None
 
 
-def write_event_log(events: Iterable[Event], out: BinaryIO) -> int:
+def write_event_log(events: Iterable[Event], out: IO[bytes]) -> int:
     out.write(encode_event(Header("events", FORMAT_VERSION)) + b"\n")
     written = 0
     for event in events:

@@ -163,7 +163,7 @@ def leaf_total_before_assignment(run: Run, container: ContainerId, name: str, *s
         behind = Underway(-(counted or NOTHING), containers=-1)
     used, apps, containers, cluster = state
     queue = run.queues.find(name, leaf=True)
-    report_queue_state(run, queue, used, apps, containers, cluster, behind)
+    report_queue_state(run, queue, used, apps, containers, cluster, underway=behind)
 
 
 def announce(run: Run, rise: Resource | None = None) -> None:

@@ -19,7 +19,7 @@ class QueueNames:
     def __init__(self) -> None:
         self.is_leaf: dict[QueuePath, bool] = {}
         self.entitled: dict[QueuePath, bool | None] = {}  # Has every auto-created queue.
-        self.managed: dict[QueuePath, bool] = {}  # Parents of those; True if in absolute mode.
+        self.managed: list[QueuePath] = []  # The parents that create queues.
         self._by_short_name: dict[str, list[QueuePath]] = {}
 
     def add(self, path: QueuePath, *, leaf: bool) -> None:
@@ -113,7 +113,7 @@ def _settings_of_children(parent: PrintedQueue) -> dict[str, str]:
     # Absolute amounts and weights have become no fraction yet, and print as 0.
     fractions = [_number(child.settings.get("capacity")) for child in parent.children]
     in_percent = abs(sum(fractions) - 1) < 0.001
-    properties = {}
+    properties: dict[str, str] = {}
     for child in parent.children:
         settings = {_SETTINGS[name]: v for name, v in child.settings.items() if name in _SETTINGS}
         if not in_percent or settings.get("maximum-applications") == "-1":

@@ -101,8 +101,7 @@ def _accept(run: Run) -> None:
     for path, leaf in configured.items():
         names.add(path, leaf=leaf)
         names.entitled.pop(path, None)
-    childless = (queue for queue in printed.queues if not queue.leaf and not queue.children)
-    names.managed = {queue.path: queue.settings["capacity"] in ("0", "0.0") for queue in childless}
+    names.managed = [queue.path for queue in printed.queues if not (queue.leaf or queue.children)]
     run.emit(QueuesConfigured(printed.properties(), printed.minimum_allocation, partial=True))
     policy_may_start_over(run)
 
@@ -110,7 +109,7 @@ def _accept(run: Run) -> None:
 @shapes.reads(r"Creation of AutoCreatedLeafQueue {name}: capacity={number}")
 def leaf_created(run: Run, name: str, capacity: str) -> None:
     """Before 3.3 the leaf's parent is not named, and is known only if there is just one."""
-    parents = list(run.queues.managed)
+    parents = run.queues.managed
     if name.startswith(f"{ROOT}."):
         create_queue(run, name, entitled=capacity != "0.0")
     elif len(parents) == 1:
@@ -143,13 +142,10 @@ def policy_may_act(run: Run, leaf: QueuePath) -> None:
 
 
 def policy_may_start_over(run: Run) -> None:
-    """A refresh may entitle any leaf. In absolute mode, that may shrink its siblings."""
-    entitled = run.queues.entitled
-    unsettled = {lineage(path)[1] for path, has in entitled.items() if not has}
-    for path, has in entitled.items():
-        parent = lineage(path)[1]
-        if has is False or (has and parent in unsettled and run.queues.managed.get(parent)):
-            entitled[path] = None
+    """A refresh may change any leaf's entitlement, in silence."""
+    for path, entitled in run.queues.entitled.items():
+        if entitled is not None:
+            run.queues.entitled[path] = None
             run.emit(QueueEntitled(path, None))
 
 

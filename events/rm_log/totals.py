@@ -20,6 +20,7 @@ def report_queue_state(
     apps: str,
     containers: str,
     cluster: str | None = None,
+    *,
     underway: Underway | None = None,
 ) -> None:
     if queue:

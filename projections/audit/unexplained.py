@@ -162,4 +162,4 @@ def _is_count(gauge: Gauge) -> bool:
 def _excess(gauge: Gauge, gap: Amount) -> int:
     """How many megabytes, or containers, more than the books the RM holds."""
     unit = gauge.weigh(_ONE_MEGABYTE) if gauge.weigh else 1
-    return int(getattr(gap, "memory", gap) * getattr(unit, "memory", unit))
+    return int(gap.memory * unit.memory if isinstance(unit, Resource) else gap * unit)

@@ -99,9 +99,11 @@ def _(created: ev.QueueCreated, books: Books, error: ErrorBook) -> str | None:
 
 
 @template_in_fractions.adjusts(capacity_of)
-def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
-    parent = book.capacity(queue.parent, at) if book.count(_NEW, queue.path) else None
+def _(
+    capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
+) -> Capacity | None:
+    parent = book.capacity(queue.parent, partition) if book.count(_NEW, queue.path) else None
     if capacity is None or parent is None:
         return capacity
     share = float32(capacity.maximum_fraction * parent.absolute_maximum)
-    return replace(capacity, absolute_maximum=share, maximum=book.partition_size(at) * share)
+    return replace(capacity, absolute_maximum=share, maximum=book.partition_size(partition) * share)

@@ -37,6 +37,8 @@ limit_ignores_labels.shows_while()(has_labels)
 def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
     if limit is None or limits.own_limit(book, leaf) is not None or limits.global_limit(book):
         return limit
+    if limits.in_absolute_mode(book, leaf) and book.cluster.settings.labels_mentioned(leaf.path):
+        return None  # Each partition overwrites the limit, in the order of a hash table.
     return _default_share(book, leaf, limits.system_limit(book))
 
 
@@ -67,10 +69,12 @@ absolute_waits_for_nodes.shows_while()(lambda view, queue: not view.cluster.node
 
 
 @absolute_waits_for_nodes.adjusts(capacity_of)
-def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
+def _(
+    capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
+) -> Capacity | None:
     if capacity is None or book.cluster.nodes or not limits.in_absolute_mode(book, queue):
         return capacity
-    mentioned = book.cluster.settings.mentions(queue.path, at)
+    mentioned = book.cluster.settings.mentions(queue.path, partition)
     return Capacity(maximum_fraction=1.0, absolute_maximum=1.0) if mentioned else capacity
 
 
@@ -86,11 +90,13 @@ absolute_capacity_divided.shows_while(ev.QueuesConfigured, ev.NodeAdded)(has_abs
 
 
 @absolute_capacity_divided.adjusts(capacity_of)
-def _(capacity: Capacity | None, book: Rulebook, queue: Queue, at: Partition) -> Capacity | None:
+def _(
+    capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
+) -> Capacity | None:
     if queue.path == ROOT or not book.cluster.nodes or not limits.in_absolute_mode(book, queue):
         return capacity
-    parent = book.capacity(queue.parent, at)
-    on_default = book.capacity(queue.path, DEFAULT_PARTITION) if at else capacity
+    parent = book.capacity(queue.parent, partition)
+    on_default = book.capacity(queue.path, DEFAULT_PARTITION) if partition else capacity
     if not (capacity and parent and on_default and parent.absolute and parent.absolute_maximum):
         return capacity
     return replace(
@@ -114,8 +120,8 @@ def _(view: View, queue: QueuePath) -> bool:
 
 
 @bare_guarantee.adjusts(yardstick)
-def _(floored: Resource | None, view: View, queue: Queue, at: Partition) -> Resource | None:
-    return guarantee(view, queue.path, at)
+def _(floored: Resource | None, view: View, queue: Queue, partition: Partition) -> Resource | None:
+    return guarantee(view, queue.path, partition)
 
 
 shares_in_floats = Quirk(

@@ -112,9 +112,11 @@ def _(size: Resource, view: View, partition: Partition) -> Resource:
 
 
 @default_spans_cluster.adjusts(guarantee)
-def _(promised: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
-    capacity = view.capacity(queue, at)
-    return span(view, at) * capacity.absolute if capacity else None
+def _(
+    promised: Resource | None, view: View, queue: QueuePath, partition: Partition
+) -> Resource | None:
+    capacity = view.capacity(queue, partition)
+    return span(view, partition) * capacity.absolute if capacity else None
 
 
 @default_spans_cluster.adjusts(headroom)
@@ -123,5 +125,7 @@ def _(room: Resource | None, view: View, queue: QueuePath) -> Resource | None:
 
 
 @default_spans_cluster.adjusts(am_used)
-def _(used: Resource | None, view: View, leaf: Queue, at: Partition, user: str) -> Resource | None:
-    return NOTHING if at else masters(view, leaf, view.every_partition(), user)
+def _(
+    used: Resource | None, view: View, leaf: Queue, partition: Partition, user: str
+) -> Resource | None:
+    return NOTHING if partition else masters(view, leaf, view.every_partition(), user)

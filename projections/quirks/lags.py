@@ -68,7 +68,7 @@ def is_fulfilment(event: ev.ContainerEvent, error: ErrorBook) -> bool:
 
 
 def lagging(
-    view: View, amount: Resource | None, lag: str, queue: ev.QueuePath, at: Partition
+    view: View, amount: Resource | None, lag: str, queue: ev.QueuePath, partition: Partition
 ) -> Resource | None:
-    behind = view.amount(lag, queue, at)
+    behind = view.amount(lag, queue, partition)
     return None if amount is None or behind is None else amount + behind

@@ -1,5 +1,6 @@
 """What goes wrong when an app moves to another queue."""
 
+from capledger.core import Container
 from capledger.core.capacities.limits import max_parallel_apps
 from capledger.events import NOTHING, AppMoved, AttemptFinished, QueuePath, lineage
 from capledger.projections.accounts import (
@@ -71,21 +72,26 @@ asked_partition_moves = Quirk(
 _IN_DOUBT = "reservations in doubt"
 
 
+def _book_elsewhere(
+    error: ErrorBook, gauge: str, held: Container, booked: str | None, origin: str, arrival: str
+) -> None:
+    error.transfer(gauge, held.size, (origin, booked), (origin, held.partition))
+    error.transfer(gauge, held.size, (arrival, held.partition), (arrival, booked))
+
+
 @asked_partition_moves.on(AppMoved)
 def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
     app = books.cluster.app(moved.app)
     elsewhere = [h for h in app.containers.values() if h.asked_partition not in (None, h.partition)]
     for held in elsewhere:
         real, asked = held.partition, held.asked_partition
-        error.transfer(ALLOCATED_GAUGE, held.size, (app.queue, asked), (app.queue, real))
-        error.transfer(ALLOCATED_GAUGE, held.size, (moved.queue, real), (moved.queue, asked))
+        _book_elsewhere(error, ALLOCATED_GAUGE, held, asked, app.queue, moved.queue)
         error.transfer(GRANTED, NOTHING, (moved.queue, real), (moved.queue, asked))
     for held in app.reservations.values():
         real, asked = held.partition, held.asked_partition
         if asked not in (None, real):
             elsewhere.append(held)
-            error.transfer(RESERVED_GAUGE, held.size, (app.queue, asked), (app.queue, real))
-            error.transfer(RESERVED_GAUGE, held.size, (moved.queue, real), (moved.queue, asked))
+            _book_elsewhere(error, RESERVED_GAUGE, held, asked, app.queue, moved.queue)
         elif not (books.cluster.started.asks_logged or books.cluster.partitions.get(real or "")):
             # A log does not tell which partition a reservation on a shared label was asked for.
             for figure in (RESERVED_GAUGE, _IN_DOUBT):
@@ -98,6 +104,25 @@ def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
 @asked_partition_moves.adjusts(reserved_containers)
 def _(count: int | None, view: View, queue: QueuePath) -> int | None:
     return None if view.count(_IN_DOUBT, queue) else count
+
+
+reservation_moves_unlabelled = Quirk(
+    "move-books-reservation-unlabelled",
+    "drift",
+    "A move transfers the gauges of a reservation on a label as if it were on no label.",
+    figure="ReservedMB",
+    effect="monitoring shows too much reserved in one queue, and a negative amount in the other",
+    remedy=f"{RESTART}; scheduling is not affected",
+)
+
+
+@reservation_moves_unlabelled.on(AppMoved)
+def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
+    app = books.cluster.app(moved.app)
+    labelled = [held for held in app.reservations.values() if held.partition != ""]
+    for held in labelled:
+        _book_elsewhere(error, RESERVED_GAUGE, held, "", app.queue, moved.queue)
+    return f"{move_of(app, moved)} with {labelled[0].id} reserved on a label" if labelled else None
 
 
 runnable_count_stays = Quirk(

@@ -67,14 +67,14 @@ _track(zeroes_available)
 
 
 @frees_available.adjusts(unused)
-def _(room: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
+def _(room: Resource | None, view: View, queue: QueuePath, partition: Partition) -> Resource | None:
     """Below the root, it is the guarantee that the refused file would have given."""
     state = view.count(frees_available.name, queue)
     if not state:
         return room
-    return guarantee(view, queue, at) if queue == ROOT and state == 1 else None
+    return guarantee(view, queue, partition) if queue == ROOT and state == 1 else None
 
 
 @zeroes_available.adjusts(unused)
-def _(room: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
+def _(room: Resource | None, view: View, queue: QueuePath, partition: Partition) -> Resource | None:
     return NOTHING if view.count(zeroes_available.name, queue) else room

@@ -1,7 +1,7 @@
 """Figures that miss a node's move to another partition, and so show late."""
 
 from capledger import events as ev
-from capledger.core import Queue
+from capledger.core import Cluster, Node, Queue
 from capledger.core.capacities.calculator import exceeds, ratio
 from capledger.events import NOTHING, Partition, QueuePath, Resource
 from capledger.projections.accounts import USED, post
@@ -13,43 +13,41 @@ from capledger.projections.quirks import stale
 from capledger.projections.quirks.lags import (
     CLUSTER_CHANGES,
     CONTAINER_CHANGES,
+    catch_up_above,
     catch_up_everywhere,
     catch_up_on_change,
     lagging,
 )
 from capledger.projections.view import View
 
+_SIZE_LAG, _OLD_SIZE, _UNSEEN = "size lag", "old size", "relabelling unseen"
 
-def _miss_relabelling(
-    relabelled: ev.NodeRelabelled, books: Books, error: ErrorBook, used_lag: str, size_lag: str
-) -> str | None:
-    cluster, new = books.cluster, relabelled.partition
-    node = cluster.node(relabelled.node)
-    if node.partition == new:
-        return None
-    moving = [(app, held.size) for app, held in cluster.occupants(node.id)]
-    moving += [
-        (cluster.apps[h.app], h.size) for h in node.lingering.values() if h.app in cluster.apps
+
+def _moving(node: Node, cluster: Cluster) -> list[tuple[QueuePath, Resource | None]]:
+    """The queue and size of all whose `used` the RM takes along with the node."""
+    ended = [held for held in node.lingering.values() if held.app in cluster.apps]
+    return [
+        *((app.queue, held.size) for app, held in cluster.occupants(node.id)),
+        *((cluster.apps[held.app].queue, held.size) for held in ended),
     ]
+
+
+def _miss_size(
+    relabelled: ev.NodeRelabelled, cluster: Cluster, error: ErrorBook, lag: str
+) -> str | None:
+    node, new = cluster.node(relabelled.node), relabelled.partition
     for partition, sign in ((node.partition, +1), (new, -1)):
         post(
-            [error[size_lag, queue, partition, ""] for queue in cluster.queues.by_path],
-            node.size,
-            sign,
+            [error[lag, queue, partition, ""] for queue in cluster.queues.by_path], node.size, sign
         )
-        for app, size in moving:
-            post(
-                [error[used_lag, queue, partition, ""] for queue in ev.lineage(app.queue)],
-                size,
-                sign,
-            )
-    return f"{node.id} was relabelled from {node.partition!r} to {new!r}"
+    story = f"{node.id} was relabelled from {node.partition!r} to {new!r}"
+    return None if node.partition == new else story
 
 
 def _share_of(
-    view: View, size: Resource | None, queue: QueuePath, at: Partition
+    view: View, size: Resource | None, queue: QueuePath, partition: Partition
 ) -> Resource | None:
-    capacity = view.capacity(queue, at)
+    capacity = view.capacity(queue, partition)
     return None if size is None or capacity is None else size * capacity.absolute
 
 
@@ -65,12 +63,19 @@ stale_available.on(ev.NodeAdded, ev.NodeResized, ev.QueuesConfigured)(catch_up_e
 stale_available.on(*CONTAINER_CHANGES)(stale.miss_container)
 stale_available.on(ev.AppMoved)(stale.miss_move)
 stale_available.adjusts(counted_as_used)(stale.used_as_last_seen)
-_SIZE_LAG = "size lag"
 
 
 @stale_available.on(ev.NodeRelabelled)
 def _(relabelled: ev.NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
-    return _miss_relabelling(relabelled, books, error, stale.USED_LAG, _SIZE_LAG)
+    node = books.cluster.node(relabelled.node)
+    for leaf, size in _moving(node, books.cluster):
+        for partition, sign in ((node.partition, +1), (relabelled.partition, -1)):
+            post(
+                [error[stale.USED_LAG, above, partition, ""] for above in ev.lineage(leaf)],
+                size,
+                sign,
+            )
+    return _miss_size(relabelled, books.cluster, error, _SIZE_LAG)
 
 
 @stale_available.on(ev.NodeRemoved)
@@ -83,23 +88,29 @@ def _(removed: ev.NodeRemoved, books: Books, error: ErrorBook) -> None:
 
 
 @stale_available.adjusts(counted_as_promised)
-def _(promised: Resource | None, view: View, queue: QueuePath, at: Partition) -> Resource | None:
-    if not view.tally((_SIZE_LAG, queue, at, "")):
+def _(
+    promised: Resource | None, view: View, queue: QueuePath, partition: Partition
+) -> Resource | None:
+    if not view.tally((_SIZE_LAG, queue, partition, "")):
         return promised
-    return _share_of(view, lagging(view, view.partition_size(at), _SIZE_LAG, queue, at), queue, at)
+    return _share_of(
+        view,
+        lagging(view, view.partition_size(partition), _SIZE_LAG, queue, partition),
+        queue,
+        partition,
+    )
 
 
 stale_fractions = Quirk(
     "stale-fractions-after-relabel",
     "display",
-    "usedCapacity misses a relabelling, until the queue next changes on that partition.",
+    "usedCapacity misses a relabelled node, until the queue next changes on that partition.",
     figure="usedCapacity",
     effect="usedCapacity disagrees with `used`",
     remedy="read `used` instead",
 )
 stale_fractions.on(*CLUSTER_CHANGES)(catch_up_everywhere)
 stale_fractions.on(*CONTAINER_CHANGES, ev.AppMoved)(catch_up_on_change)
-_OLD_USED, _OLD_SIZE, _UNSEEN = "old used", "old size", "relabelling unseen"
 
 
 @stale_fractions.on(ev.NodeRelabelled)
@@ -107,21 +118,28 @@ def _(relabelled: ev.NodeRelabelled, books: Books, error: ErrorBook) -> str | No
     for queue in books.cluster.queues.by_path:
         for partition in books.cluster.partitions:
             error[_UNSEEN, queue, partition, ""].count = 1
-    return _miss_relabelling(relabelled, books, error, _OLD_USED, _OLD_SIZE)
+    story, node = (
+        _miss_size(relabelled, books.cluster, error, _OLD_SIZE),
+        books.cluster.node(relabelled.node),
+    )
+    for leaf in {leaf for leaf, _ in _moving(node, books.cluster)}:
+        for partition in (node.partition, relabelled.partition):
+            catch_up_above(error, leaf, partition)
+    return story
 
 
 @stale_fractions.adjusts(fractions)
-def _(shown: Fractions, view: View, figure: str, queue: Queue, at: Partition) -> Fractions:
-    if not view.tally((_UNSEEN, queue.path, at, "")):
+def _(shown: Fractions, view: View, figure: str, queue: Queue, partition: Partition) -> Fractions:
+    if not view.tally((_UNSEEN, queue.path, partition, "")):
         return shown
     if figure != USED:  # It also keeps whatever lag it had before.
         return None, None
-    size = lagging(view, view.partition_size(at), _OLD_SIZE, queue.path, at)
-    used = lagging(view, view.amount(USED, queue.path, at), _OLD_USED, queue.path, at)
+    size = lagging(view, view.partition_size(partition), _OLD_SIZE, queue.path, partition)
+    used = view.amount(USED, queue.path, partition)
     if NOTHING in (size, used):
         return 0.0, 0.0
     promised, smallest = (
-        _share_of(view, size, queue.path, at),
+        _share_of(view, size, queue.path, partition),
         view.cluster.settings.minimum_allocation,
     )
     if size is None or used is None or promised is None:

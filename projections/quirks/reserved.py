@@ -19,7 +19,9 @@ reserved_untracked.shows_while(ContainerReserved)(has_reservations)
 
 
 @reserved_untracked.adjusts(usage)
-def _(amount: Resource | None, view: View, figure: str, queue: str, at: str) -> Resource | None:
+def _(
+    amount: Resource | None, view: View, figure: str, queue: str, partition: str
+) -> Resource | None:
     return NOTHING if figure == RESERVED else amount
 
 
@@ -35,5 +37,7 @@ pending_untracked.shows_while(AskChanged)(lambda view, queue: view.cluster.start
 
 
 @pending_untracked.adjusts(usage)
-def _(amount: Resource | None, view: View, figure: str, queue: str, at: str) -> Resource | None:
+def _(
+    amount: Resource | None, view: View, figure: str, queue: str, partition: str
+) -> Resource | None:
     return NOTHING if figure == PENDING and amount is not None else amount

@@ -57,8 +57,14 @@ def _(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
 
 
 @stale_reserved_capacity.adjusts(measured)
-def _(amount: Resource | None, view: View, figure: str, queue: Queue, at: str) -> Resource | None:
-    return lagging(view, amount, _RESERVED_LAG, queue.path, at) if figure == RESERVED else amount
+def _(
+    amount: Resource | None, view: View, figure: str, queue: Queue, partition: str
+) -> Resource | None:
+    return (
+        lagging(view, amount, _RESERVED_LAG, queue.path, partition)
+        if figure == RESERVED
+        else amount
+    )
 
 
 stale_labelled_available = Quirk(
@@ -74,12 +80,12 @@ stale_labelled_available.on(ev.QueueCreated)(catch_up_below_parent)
 
 
 def _miss(
-    error: ErrorBook, leaf: QueuePath, at: Partition | None, size: Resource | None, sign: int
+    error: ErrorBook, leaf: QueuePath, partition: Partition | None, size: Resource | None, sign: int
 ) -> None:
-    if at == DEFAULT_PARTITION:
+    if partition == DEFAULT_PARTITION:
         catch_up_above(error, leaf, None)
     else:
-        post([error[USED_LAG, queue, at, ""] for queue in lineage(leaf)], size, -sign)
+        post([error[USED_LAG, queue, partition, ""] for queue in lineage(leaf)], size, -sign)
 
 
 @stale_labelled_available.on(*CONTAINER_CHANGES)
@@ -106,6 +112,6 @@ def miss_move(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
 
 @stale_labelled_available.adjusts(counted_as_used)
 def used_as_last_seen(
-    amount: Resource | None, view: View, queue: QueuePath, at: Partition
+    amount: Resource | None, view: View, queue: QueuePath, partition: Partition
 ) -> Resource | None:
-    return lagging(view, amount, USED_LAG, queue, at)
+    return lagging(view, amount, USED_LAG, queue, partition)
