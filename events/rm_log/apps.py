@@ -34,6 +34,7 @@ _PARENT_COUNT = r" - appId: {app} user: {skip} leaf-queue of parent: {word} #app
 _LEAF_COUNTS = (
     r" #user-pending-applications: {count} #user-active-applications: {count}"
     r" #queue-pending-applications: {count} #queue-active-applications: {count}"
+    r"(?: #queue-nonrunnable-applications: {count})?"
 )
 
 
@@ -119,7 +120,7 @@ def held_back(run: Run, attempt: str) -> None:
 def admitted(run: Run, attempt: str, name: str, *state: str) -> None:
     report_queue_state(run, run.queues.find(name, leaf=True), *state)
     if (app := run.apps.get(f"application_{attempt}")) and app.attempt == "held_back":
-        app.attempt = "pending"
+        app.attempt, app.being_admitted = "pending", True
         run.emit(AttemptAdmitted(app.id))
 
 
@@ -138,6 +139,8 @@ def activated(run: Run, app: AppId) -> None:
 def leaf_gains_attempt(run: Run, app: AppId, name: str, *counts: str) -> None:
     if seen := run.apps.get(app):
         start_attempt(run, seen)
+        if seen.being_admitted:  # It still counts as held back, and so may others just let in.
+            seen.being_admitted, counts = False, (*counts[:-1], "")
         _report_leaf_counts(run, name, seen.user, *counts)
 
 
@@ -150,10 +153,12 @@ def leaf_loses_attempt(run: Run, app: AppId, name: str, *counts: str) -> None:
 
 
 def _report_leaf_counts(run: Run, name: str, user: str, *counts: str) -> None:
-    own_pending, own_active, pending, active = map(int, counts)
+    own_pending, own_active, pending, active, held = (int(n) if n else None for n in counts)
     if queue := run.queues.find(name, leaf=True):
         run.emit(UserReported(queue, user, active_apps=own_active, pending_apps=own_pending))
-        run.emit(QueueReported(queue, active_apps=active, pending_apps=pending))
+        run.emit(
+            QueueReported(queue, active_apps=active, pending_apps=pending, held_back_apps=held)
+        )
 
 
 @shapes.reads(r"Updating application {app} with final state: (\w+)")

@@ -1,4 +1,4 @@
-"""Lines of 2.6 to 2.8 that only print totals."""
+"""Lines that only print totals, most of them from 2.6 to 2.8."""
 
 from capledger.events import QueueReported, UserReported
 from capledger.events.rm_log.run import Run
@@ -35,7 +35,9 @@ def leaf_after_completion(run: Run, name: str, *state: str) -> None:
     report_queue_state(run, run.queues.find(name, leaf=True), *state)
 
 
-@shapes.reads(r"Application attempt \S+ released container \S+ on node: " + NODE_STATE)
+@shapes.reads(
+    r"(?:Application attempt|Unknown application) \S+ \w+ container \S+ on node: " + NODE_STATE
+)
 def node_after_completion(run: Run, node: str, *state: str) -> None:
     report_node_state(run, node, *state)
 

@@ -139,7 +139,7 @@ def node_released(
 ) -> None:
     release_audited(run, container)
     vacated(run, container)
-    report_node(run, node, count, free, used)
+    report_node(run, node, count, free, used, container)
 
 
 @shapes.reads(r"Container {container} (?:of {skip})?completed with event FINISHED")

@@ -10,6 +10,7 @@ from capledger.events import (
     ContainerUnreserved,
     NodeId,
     Partition,
+    QueueReported,
     ReservationIdentified,
     Resource,
 )
@@ -42,13 +43,14 @@ def reserved_on_node(run: Run, container: ContainerId, node: NodeId, *told: str)
 
 @shapes.reads(
     r"Reserved container +application={app} resource={size}"
-    r"(?: queue=" + QUEUE_STATE + r")?{skip} cluster={size}"
+    r"(?: queue=" + QUEUE_STATE + r"{skip} used={size})?{skip} cluster={size}"
 )
 def reserved_by_size(run: Run, app: AppId, size: str, name: str | None, *state: str) -> None:
     """2.6 to 2.8, on reserving and on each renewal. The leaf is printed as it was before."""
-    used, apps, containers, cluster = state
-    if name:
-        report_queue_state(run, run.queues.find(name, leaf=True), used, apps, containers, cluster)
+    used, apps, containers, used_again, cluster = state
+    if leaf := name and run.queues.find(name, leaf=True):
+        report_queue_state(run, leaf, used, apps, containers, cluster)
+        run.emit(QueueReported(leaf, resource(used_again)))
     else:
         run.emit(ClusterReported(resource(cluster)))
     if (opening := run.opening) and opening.reserved and opening.app.id == app:

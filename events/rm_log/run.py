@@ -48,6 +48,7 @@ class SeenApp:
     user: str
     attempt: Literal["held_back", "pending", "active"] | None = None
     outcome: Outcome = "completed"
+    being_admitted: bool = False
     attempt_done: bool = False
     ending: bool = False
     asked_partition: Partition | None = None

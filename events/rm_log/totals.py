@@ -41,11 +41,13 @@ def report_parent(run: Run, queue: QueuePath, used: str, cluster: str, *, check:
     run.emit(QueueReported(queue, checked, resource(cluster), underway=run.underway.get(queue)))
 
 
-def report_node(run: Run, node: NodeId, containers: str, available: str, used: str) -> None:
+def report_node(
+    run: Run, node: NodeId, containers: str, available: str, used: str, after: str | None = None
+) -> None:
     if node in run.nodes:
         # A node counts its opportunistic containers, which we do not follow.
         count = None if run.has_opportunistic else int(containers)
-        run.emit(NodeReported(node, resource(used), resource(available), count))
+        run.emit(NodeReported(node, resource(used), resource(available), count, after=after))
 
 
 def report_node_state(run: Run, node: NodeId, containers: str, available: str, used: str) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from capledger.events.vocabulary.event import AppId, Event, NodeId, QueuePath
+from capledger.events.vocabulary.event import AppId, ContainerId, Event, NodeId, QueuePath
 from capledger.events.vocabulary.resource import NOTHING, Resource
 
 
@@ -34,6 +34,7 @@ class QueueReported(Report, frozen=True):
     apps: int | None = None
     active_apps: int | None = None
     pending_apps: int | None = None
+    held_back_apps: int | None = None
     underway: Underway | None = None
 
 
@@ -58,6 +59,7 @@ class NodeReported(Report, frozen=True):
     size: Resource | None = None
     allocated_mb: int | None = None  # Where memory alone is printed.
     available_mb: int | None = None
+    after: ContainerId | None = None  # Printed as this container left the node.
 
 
 class AppReported(Report, frozen=True):

@@ -35,8 +35,8 @@ class Auditor:
         self._stalls = BlacklistedReservations(ledger, self._entries)
         for part in (
             self,
-            Reports(ledger, self._check),
             self._races,
+            Reports(ledger, self._check),
             self._unexplained,
             self._stalls,
         ):
@@ -74,10 +74,11 @@ class Auditor:
 
     @on(ev.ParallelLimitReported)
     def limit_reached(self, told: ev.ParallelLimitReported) -> None:
-        shown = self._ledger.view(self._ledger.quirks)
-        self._check(
-            RUNNABLE_APPS, (told.queue, ""), count_implied(told, self._ledger.correct, shown)
-        )
+        count = count_implied(told, self._ledger.correct, self._ledger.view(self._ledger.quirks))
+        if count is None:
+            self._checked += 1
+        else:
+            self._check(RUNNABLE_APPS, (told.queue, ""), count)
 
     def _check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
         ledger = self._ledger
@@ -89,11 +90,13 @@ class Auditor:
         if printed != correct:
             self._account_for(gauge, subject, correct, printed)
             return
+        if self._unexplained.standing:
+            if self._raced(gauge, subject, printed - correct):
+                return  # Two errors cancel out.
+            self._unexplained.agrees(gauge, subject)
         if gauge.group != "apps":  # An app is reported too rarely, and there are too many.
             self._agreed[gauge, subject] = ledger.applied, ledger.line
-        if self._unexplained.standing:
-            self._unexplained.agrees(gauge, subject)
-        if subject[0] in self._diagnosis.predictions:
+        if subject[0] in self._diagnosis.suspects:
             self._diagnosis.printed_rightly(gauge, subject, correct)
 
     def _account_for(self, gauge: Gauge, of: Subject, correct: Amount, printed: Amount) -> None:
@@ -107,12 +110,18 @@ class Auditor:
             self._unexplained.agrees(gauge, of)
             self._agreed[gauge, of] = self._ledger.applied, self._ledger.line
             return
-        event, line = self._agreed.get((gauge, of), (0, None))
-        raced = self._races.explain(gauge, of, printed - shown, event)
-        if not raced and self._unexplained.add(
-            gauge, of, shown, printed, line or self._last_agreed()
-        ):
-            self._recount()
+        if not self._raced(gauge, of, printed - shown):
+            line = (
+                self._agreed[gauge, of][1] if (gauge, of) in self._agreed else self._last_agreed()
+            )
+            if self._unexplained.add(gauge, of, shown, printed, line):
+                self._recount()
+
+    def _raced(self, gauge: Gauge, subject: Subject, gap: Amount) -> bool:
+        if standing := self._unexplained.standing_gap(gauge, subject):
+            gap -= standing
+        event, _ = self._agreed.get((gauge, subject), (0, 0))
+        return bool(gap) and self._races.explain(gauge, subject, gap, event)
 
     def _last_agreed(self) -> int | None:
         """For a figure that has never been printed before: the last earlier line with any total."""

@@ -38,7 +38,9 @@ class Diagnosis:
         self._balances: dict[Quirk, dict[Account, Tally]] = {}
         self._looks: Counter[Quirk] = Counter()
         self._culprits: dict[tuple[Gauge, Subject, Quirk], list[Incident]] = {}
-        self.predictions: dict[str, list[Incident]] = {}  # By each queue that they put wrong.
+        self._vetted: set[tuple[Gauge, Subject]] = set()
+        self._refuted: set[Quirk] = set()
+        self.suspects: dict[str, set[Quirk]] = {}  # By each queue that they would have put wrong.
 
     def _believe(self, quirks: Sequence[Quirk]) -> None:
         self.believed = [quirk for quirk in self._ledger.quirks if quirk in quirks]
@@ -81,8 +83,8 @@ class Diagnosis:
         queues = owners & ledger.books.cluster.queues.by_path.keys()
         harms = quirk.condition is None or any(quirk.condition(alone, queue) for queue in queues)
         self._record(incident, bool(found) and harms)
-        for owner in owners if incident.listed else ():
-            self.predictions.setdefault(owner, []).append(incident)
+        for owner in owners:
+            self.suspects.setdefault(owner, set()).add(quirk)
 
     def _entry(self, quirk: Quirk, story: str, found: list[Symptom]) -> Entry:
         entry = Entry.at(self._ledger.position, quirk, "predicted")
@@ -95,6 +97,7 @@ class Diagnosis:
     def _record(self, incident: Incident, predictable: bool) -> None:
         self._incidents[incident.quirk].append(incident)
         self._culprits.clear()
+        self._vetted.clear()
         if predictable and incident.quirk in self.believed:
             self._list(incident)
 
@@ -123,6 +126,8 @@ class Diagnosis:
         return True
 
     def _could_matter(self, quirk: Quirk, gauge: Gauge) -> bool:
+        if quirk in self._refuted:
+            return False
         posted = bool(self._ledger.errors.get(quirk.name))
         return posted or (bool(quirk.adjustments) and gauge.group == "cluster")
 
@@ -159,30 +164,27 @@ class Diagnosis:
         )
         self._list(incident)
 
-    def incidents_of(self, quirk: Quirk) -> list[Incident]:
-        return self._incidents.get(quirk, [])
-
     def printed_rightly(self, gauge: Gauge, subject: Subject, correct: Amount) -> None:
         """A right figure where a quirk would give a wrong one shows that this build lacks it."""
-        if gauge.read(self.shown, *subject) == correct:
+        if (gauge, subject) in self._vetted:
             return
-        for quirk in {incident.quirk for incident in self.predictions[subject[0]]}:
-            incidents = self._incidents[quirk]
-            observed = any(incident.entry.evidence == "observed" for incident in incidents)
-            if observed or gauge.read(self._view([quirk]), *subject) == correct:
-                continue
-            self._entries[:] = [
-                e for e in self._entries if all(e is not i.entry for i in incidents)
-            ]
-            for listed in self.predictions.values():
-                listed[:] = [incident for incident in listed if incident.quirk is not quirk]
-            for incident in incidents:
-                incident.listed = False
-            self._believe([other for other in self.believed if other is not quirk])
-            self._ledger.remarks.append(
-                f"{self._ledger.position} prints a figure that {quirk.name} would have put wrong,"
-                " so this build does not have that quirk."
-            )
+        self._vetted.add((gauge, subject))
+        for quirk in sorted(self.suspects[subject[0]] - self._refuted, key=lambda q: q.name):
+            observed = any(i.entry.evidence == "observed" for i in self._incidents[quirk])
+            if not observed and gauge.read(self._view([quirk]), *subject) not in (correct, None):
+                self._refute(quirk)
+
+    def _refute(self, quirk: Quirk) -> None:
+        self._refuted.add(quirk)
+        if quirk not in self.believed:
+            return
+        withdrawn = {id(incident.entry) for incident in self._incidents[quirk]}
+        self._entries[:] = [entry for entry in self._entries if id(entry) not in withdrawn]
+        self._believe([other for other in self.believed if other is not quirk])
+        self._ledger.remarks.append(
+            f"{self._ledger.position} prints a figure that {quirk.name} would have put wrong,"
+            " so this build does not have that quirk."
+        )
 
     def _view(self, quirks: Sequence[Quirk]) -> View:
         return self._ledger.view([quirk for quirk in self._ledger.quirks if quirk in quirks])

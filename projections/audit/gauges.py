@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from capledger.events import NOTHING, Resource
-from capledger.projections.accounts import ACTIVE_ATTEMPTS, PENDING_ATTEMPTS, USED
+from capledger.core import Container
+from capledger.events import NOTHING, Resource, lineage
+from capledger.projections.accounts import ACTIVE_ATTEMPTS, HELD_BACK, PENDING_ATTEMPTS, USED
 from capledger.projections.books.app_counts import applications
 from capledger.projections.books.nodes import on_node
 from capledger.projections.figures import Path
@@ -24,6 +25,13 @@ class Gauge:
     read: Callable[[View, str, str], Amount | None]
     # What one more container of some size adds to it. None if it does not count containers.
     weigh: Callable[[Resource], Amount] | None = None
+
+    def counts(self, subject: Subject, app: str, queue: str, user: str, held: Container) -> bool:
+        """Whether this container, of this app, is part of the subject's figure."""
+        if self.group != "queues":
+            return subject[0] == (held.node if self.group == "nodes" else app)
+        on_its_partition = held.partition == "" or self is not QUEUE_USED
+        return on_its_partition and subject[0] in lineage(queue) and subject[1] in ("", user)
 
     def path(self, subject: Subject) -> Path:
         owner, user = subject
@@ -96,6 +104,9 @@ PENDING_APPS = Gauge(
     "queues",
     ("numPendingApplications",),
     lambda view, queue, user: view.count(PENDING_ATTEMPTS, queue, user),
+)
+HELD_BACK_APPS = Gauge(
+    "queues", ("numHeldBackApplications",), lambda view, queue, _: view.count(HELD_BACK, queue)
 )
 NODE_SIZE = Gauge("nodes", ("total",), lambda view, node, _: view.cluster.nodes[node].size)
 NODE_ALLOCATED = Gauge("nodes", ("allocated",), _allocated, _whole)

@@ -11,12 +11,13 @@ RUNNABLE_APPS = Gauge(
 )
 
 
-def count_implied(told: ev.ParallelLimitReported, correct: View, shown: View) -> int:
-    """The RM prints no count, only that it has reached the limit. This is the likeliest one.
+def count_implied(told: ev.ParallelLimitReported, correct: View, faulty: View) -> int | None:
+    """The RM prints no count, only that it has reached the limit. None if it rightly has.
 
     Without the configuration, all that we know of the limit is that it is at least 1.
     """
     limit = max_parallel_apps(correct, correct.cluster.queues[told.queue])
     least = 1 if limit is None else limit
-    counts = (view.count(RUNNABLE, told.queue) for view in (correct, shown))
-    return next((count for count in counts if count >= least), least)
+    if correct.count(RUNNABLE, told.queue) >= least:
+        return None
+    return max(least, faulty.count(RUNNABLE, told.queue))

@@ -28,6 +28,7 @@ class Races:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._recent: deque[_Release] = deque(maxlen=_MOST_IN_FLIGHT)
+        self._off_their_nodes: deque[ev.ContainerId] = deque(maxlen=_MOST_IN_FLIGHT)
         self._asynchronous = False
 
     @on(ev.QueuesConfigured)
@@ -45,14 +46,22 @@ class Races:
             held = app.holding(ended.container)
             self._recent.append(_Release(self._ledger.applied, ended, held, app.queue, app.user))
 
+    @on(ev.NodeReported)
+    def node_reported(self, told: ev.NodeReported) -> None:
+        if told.after:
+            self._off_their_nodes.append(told.after)
+
     def explain(self, gauge: Gauge, subject: Subject, excess: Amount, agreed_at: int) -> bool:
         """Whether releases since the figure was last exact can add up to its excess."""
         sums: set[Amount] = set()
         for release in reversed(self._recent):
             if release.number < agreed_at or len(sums) > _MOST_SUMS or not self._in_flight(release):
                 break
-            if gauge.weigh and release.held.size and _counts_in(release, gauge, subject):
-                weight = gauge.weigh(release.held.size)
+            _, ended, held, queue, user = release
+            if gauge.group == "nodes" and (ended.lingers or held.id in self._off_their_nodes):
+                continue
+            if gauge.weigh and held.size and gauge.counts(subject, ended.app, queue, user, held):
+                weight = gauge.weigh(held.size)
                 sums |= {weight, *(partial + weight for partial in sums)}
         return excess in sums
 
@@ -61,10 +70,3 @@ class Races:
         seconds = seconds_between(release.event.time, now.time) or 0
         lines = abs(now.line - release.event.line)
         return seconds <= _LONGEST_FLIGHT_SECONDS and lines <= _LONGEST_FLIGHT_LINES
-
-
-def _counts_in(release: _Release, gauge: Gauge, subject: Subject) -> bool:
-    owner, user = subject
-    if gauge.group == "nodes":
-        return release.held.node == owner and not release.event.lingers
-    return owner in ev.lineage(release.queue) and user in ("", release.user)

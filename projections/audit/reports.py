@@ -33,6 +33,8 @@ class Reports:
         if told.containers is not None:
             containers = told.containers - (ahead.containers if ahead else 0)
             self._check(gauges.QUEUE_CONTAINERS, subject, containers)
+        if told.held_back_apps is not None:
+            self._check(gauges.HELD_BACK_APPS, subject, told.held_back_apps)
         if told.apps is not None:
             self._check(gauges.QUEUE_APPS, subject, told.apps - (ahead.apps if ahead else 0))
 

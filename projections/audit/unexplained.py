@@ -3,10 +3,12 @@
 One lost line spoils many totals, each by the same container. They make one entry.
 """
 
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from capledger import events as ev
+from capledger.core import App, Cluster, Container
 from capledger.core.dispatch import on
 from capledger.events import Resource
 from capledger.projections.audit import gauges
@@ -28,6 +30,25 @@ _REMEDY = (
 class _Cause:
     entry: Entry
     gaps: dict[tuple[Gauge, Subject], Amount] = field(default_factory=dict)
+    suspects: list[tuple[App, Container]] = field(default_factory=list)  # Whose end may be lost.
+
+    def traced_to(self, gauge: Gauge, subject: Subject, gap: Amount, cluster: Cluster) -> bool:
+        """Follows a suspect through a move, and on to its node once its app has finished."""
+        fitting = [
+            (app, held)
+            for app, held in self.suspects
+            if gauge.weigh
+            and held.size
+            and gauge.counts(subject, app.id, app.queue, app.user, held)
+            if (gauge.weigh(held.size) == -gap and held.id in app.containers)
+            or (
+                gauge.weigh(held.size) == gap
+                and gauge.group == "nodes"
+                and app.id not in cluster.apps
+            )
+        ]
+        self.suspects = fitting or self.suspects
+        return bool(fitting)
 
     def would_spoil(self, gauge: Gauge, subject: Subject, gap: Amount) -> bool:
         """Whether one container could be behind this gap and all the others."""
@@ -42,10 +63,23 @@ class Unexplained:
         self._ledger, self._entries = ledger, entries
         self.standing: list[_Cause] = []
         self._latest: _Cause | None = None
+        self._recent: deque[_Cause] = deque(maxlen=_MOST_COMBINED)
         self._listed = 0
 
     def agrees(self, gauge: Gauge, subject: Subject) -> None:
-        self.standing = [cause for cause in self.standing if (gauge, subject) not in cause.gaps]
+        for cause in [cause for cause in self.standing if (gauge, subject) in cause.gaps]:
+            self.standing.remove(cause)
+            cause.suspects = [
+                (app, held)
+                for app, held in cause.suspects
+                if held.id not in app.containers
+                or not gauge.counts(subject, app.id, app.queue, app.user, held)
+            ]
+
+    def standing_gap(self, gauge: Gauge, subject: Subject) -> Amount | None:
+        key = gauge, subject
+        gaps = [cause.gaps[key] for cause in self.standing if key in cause.gaps]
+        return _sum(gaps) if gaps else None
 
     def known(self, gauge: Gauge, subject: Subject, gap: Amount) -> bool:
         """Counts the figure if causes that spoiled it before give its gap again."""
@@ -66,24 +100,41 @@ class Unexplained:
     ) -> bool:
         """True if this makes a new entry."""
         key = gauge, subject
-        earlier = [cause.gaps[key] for cause in self.standing if key in cause.gaps]
-        expected = _sum([expected, *earlier])
+        if earlier := self.standing_gap(gauge, subject):
+            expected += earlier
         gap = actual - expected
         causes = self._causes_of(gauge, subject, gap)
         for cause, share in causes:
             cause.gaps[key] = share
             cause.entry.count += 1
+            if cause not in self.standing:
+                cause.gaps = {key: share}
+                self.standing.append(cause)
         if not causes:
             self._latest = _Cause(self._entry(gauge, subject, expected, actual, agreed), {key: gap})
             self.standing.append(self._latest)
+            self._recent.append(self._latest)
+            self._find_suspects(self._latest, gauge, subject, gap)
         if gauge is gauges.APP_CONTAINERS and gap < 0 and len(causes) < 2:
             self._name_lost_end((causes[0][0] if causes else self.standing[-1]).entry, subject[0])
         return not causes
+
+    def _find_suspects(self, cause: _Cause, gauge: Gauge, subject: Subject, gap: Amount) -> None:
+        cluster = self._ledger.books.cluster
+        cause.suspects = [
+            (a, held) for a in cluster.apps.values() for held in a.containers.values()
+        ]
+        if not cause.traced_to(gauge, subject, gap, cluster):
+            cause.suspects = []
 
     def _causes_of(self, gauge: Gauge, of: Subject, gap: Amount) -> list[tuple[_Cause, Amount]]:
         latest, place = self._latest, self._ledger.position
         if latest and (latest.entry.file, latest.entry.line) == (place.file, place.line):
             return [(latest, gap)]
+        for cause in reversed(self._recent):
+            fresh = cause not in self.standing or (gauge, of) not in cause.gaps
+            if fresh and cause.traced_to(gauge, of, gap, self._ledger.books.cluster):
+                return [(cause, gap)]
         for cause in reversed(self.standing):
             if cause.would_spoil(gauge, of, gap):
                 return [(cause, gap)]
@@ -133,6 +184,7 @@ class Unexplained:
     @on(ev.RmStarted)
     def restarted(self, started: ev.RmStarted) -> None:
         self.standing = []
+        self._recent.clear()
 
 
 def _sum(amounts: list[Amount]) -> Amount:

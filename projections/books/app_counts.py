@@ -84,5 +84,6 @@ class AppCounts(Projection):
         if queue.leaf:
             figures["numActiveApplications"] = view.count(ACTIVE_ATTEMPTS, queue.path)
             figures["numPendingApplications"] = view.count(PENDING_ATTEMPTS, queue.path)
+            figures["numHeldBackApplications"] = view.count(HELD_BACK, queue.path)
             figures["maxApplications"] = max_applications(view, queue)
             figures["maxApplicationsPerUser"] = max_applications_per_user(view, queue)

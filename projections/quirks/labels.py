@@ -48,6 +48,9 @@ def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
     node, apps = books.cluster.node(relabelled.node), books.cluster.apps
     old, new = node.partition, relabelled.partition
     ended = {name: held for name, held in node.lingering.items() if held.app in apps}
+    for app, running in books.cluster.occupants(node.id):
+        if running.id == app.master and app.attempt != "active":  # Not in amUsed, yet moved.
+            error.transfer(AM_USED, None, (app.queue, old), (app.queue, new), app.user)
     if old == new or not ended:
         return None
     for held in ended.values():

@@ -107,7 +107,7 @@ def miss_move(moved: ev.AppMoved, books: Books, error: ErrorBook) -> None:
         for queue, sign in ((app.queue, -1), (moved.queue, +1)):
             _miss(error, queue, held.partition, held.size, sign)
             if mixed and held.partition != DEFAULT_PARTITION:
-                _miss(error, queue, held.partition, None, 1)
+                _miss(error, queue, held.partition, None, sign)
 
 
 @stale_labelled_available.adjusts(counted_as_used)
