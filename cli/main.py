@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from capledger.cli.commands import audit, diff, import_, replay, rules
+from capledger.cli.commands import audit, demo, diff, import_, replay, rules
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(replay.replay)
@@ -15,6 +15,7 @@ app.command()(audit.audit)
 app.command()(diff.diff)
 app.command("import")(import_.import_)
 app.command()(rules.rules)
+app.command()(demo.demo)
 
 
 def _print_version(asked: bool) -> None:

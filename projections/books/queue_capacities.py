@@ -21,11 +21,16 @@ def span(view: View, partition: Partition) -> Resource:
 
 
 @Rule
+def effective(view: View, bound: str, queue: QueuePath, partition: Partition) -> Resource | None:
+    """The bound is "minimum" or "maximum"."""
+    return getattr(view.capacity(queue, partition), bound, None)
+
+
+@Rule
 def guarantee(view: View, queue: QueuePath, partition: Partition) -> Resource | None:
     if queue == ROOT and not partition:
         return span(view, partition)
-    capacity = view.capacity(queue, partition)
-    return capacity.minimum if capacity else None
+    return effective(view, "minimum", queue, partition)
 
 
 @Rule
@@ -93,6 +98,6 @@ def _describe(view: View, queue: Queue, partition: Partition) -> Figures:
     }
     return {
         **{name: share and shortest(share) for name, share in shares.items()},
-        "effectiveMinResource": view.show(capacity.minimum if capacity else None),
-        "effectiveMaxResource": view.show(capacity.maximum if capacity else None),
+        "effectiveMinResource": view.show(effective(view, "minimum", queue.path, partition)),
+        "effectiveMaxResource": view.show(effective(view, "maximum", queue.path, partition)),
     }

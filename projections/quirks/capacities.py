@@ -1,5 +1,7 @@
 """How releases differ over capacities, and over the limits that follow from them."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
 from capledger import events as ev
@@ -8,10 +10,13 @@ from capledger.core.capacities import limits
 from capledger.core.capacities.calculator import ratio
 from capledger.core.capacities.shares import Capacity, capacity_of
 from capledger.core.rules import Rulebook
+from capledger.core.settings import Settings
 from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
 from capledger.events.floats import float32
-from capledger.projections.books.queue_capacities import guarantee, yardstick
-from capledger.projections.quirk import Quirk
+from capledger.projections.accounts import post
+from capledger.projections.books.queue_capacities import effective, guarantee, yardstick
+from capledger.projections.projection import Books
+from capledger.projections.quirk import ErrorBook, Quirk
 from capledger.projections.quirks.labels import has_labels
 from capledger.projections.view import View
 
@@ -104,6 +109,39 @@ def _(
         absolute=float32(on_default.fraction / parent.absolute),
         absolute_maximum=float32(capacity.maximum_fraction / parent.absolute_maximum),
     )
+
+
+removed_label_keeps_resources = Quirk(
+    "removed-label-keeps-resources",
+    "display",
+    "Queues keep their effective resources on a label whose capacities a refresh has removed.",
+    figure="effectiveMinResource",
+    effect="a queue seems to be guaranteed resources on a label where its capacity is 0",
+    remedy="read absoluteCapacity instead, or restart the RM",
+)
+
+
+@removed_label_keeps_resources.on(ev.QueuesConfigured)
+def _(refresh: ev.QueuesConfigured, books: Books, error: ErrorBook) -> str | None:
+    cluster, before = books.cluster, View(books)
+    in_use = {label for labels in Settings.of(refresh).mentioned.values() for label in labels}
+    for account in [account for account in error if account[2] in in_use or refresh.partial]:
+        del error[account]
+    unused = cluster.partitions.keys() - in_use - {DEFAULT_PARTITION}
+    removed = [] if refresh.partial else sorted(filter(before.partition_size, unused))
+    for label, queue, bound in product(removed, cluster.queues.by_path, ("minimum", "maximum")):
+        if (account := (f"kept {bound}", queue, label, "")) not in error:
+            post([error[account]], effective(before, bound, queue, label), 1)
+    known = [label for label in removed if effective(before, "minimum", ROOT, label)]
+    return f"a refresh removed the capacities on {known[0]}" if known else None
+
+
+@removed_label_keeps_resources.adjusts(effective)
+def _(
+    amount: Resource | None, view: View, bound: str, queue: str, partition: str
+) -> Resource | None:
+    kept = view.tally((f"kept {bound}", queue, partition, ""))
+    return kept.amount if kept else amount
 
 
 bare_guarantee = Quirk(
