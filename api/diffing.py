@@ -9,7 +9,6 @@ from msgspec import Struct
 from capledger.events import InputError
 from capledger.folding import fold_to, resolved, up_to
 from capledger.inputs import Inputs, PathLike, Progress
-from capledger.inputs.files import File
 from capledger.inputs.saved import open_saved
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.changes import touched_sections
@@ -33,7 +32,6 @@ class Diff(Struct):
 @dataclass(frozen=True)
 class _Source:
     inputs: Inputs
-    properties: dict[str, str]
     rules: str | None
     moment: Moment
     plugins: Plugins
@@ -60,20 +58,19 @@ def diff(
         raise InputError("nothing to compare with: give --to, --to-conf, --to-rules or --to-at")
     with ExitStack() as cleanup:
         opened = cleanup.enter_context(Inputs(inputs, conf, progress))
-        left = _Source(opened, opened.properties, rules, Moment.parse(at), Plugins.load(plugins))
+        left = _Source(opened, rules, Moment.parse(at), Plugins.load(plugins))
         right = replace(left, rules=to_rules or rules, moment=Moment.parse(to_at or at))
         if to:
             other = cleanup.enter_context(Inputs(to, to_conf or conf, progress))
-            right = replace(right, inputs=other, properties=other.properties)
+            right = replace(right, inputs=other)
         elif to_conf:
-            files = [File.at(path, cleanup) for path in to_conf]
-            right = replace(right, properties=opened.configuration(files))
+            right = replace(right, inputs=opened.what_if(to_conf))
         if to_plugins:
             right = replace(right, plugins=Plugins.load([*plugins, *to_plugins]))
         remarks: list[str] = []
         if left.inputs.saved or right.inputs.saved:
             comparison = _compare_with_saved(left, right, remarks)
-        elif left.inputs is right.inputs and left.moment == right.moment:
+        elif not to and left.moment == right.moment:
             comparison = _compare_in_step(left, right, remarks)
         else:
             comparison = Comparison(_at_end(left, remarks), _at_end(right, remarks))
@@ -88,7 +85,6 @@ def _replayed(source: _Source, remarks: list[str], shared: Replayed | None = Non
 
 def _at_end(source: _Source, remarks: list[str]) -> Replayed:
     quirks = _replayed(source, remarks).quirks
-    source.inputs.properties = source.properties
     ledger = fold_to(source.inputs, source.plugins, source.moment)
     remarks += ledger.remarks
     return Replayed(ledger, quirks)
@@ -96,7 +92,7 @@ def _at_end(source: _Source, remarks: list[str]) -> Replayed:
 
 def _compare_in_step(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
     ours = _replayed(left, remarks)
-    shared = left.properties == right.properties and left.plugins == right.plugins
+    shared = left.inputs is right.inputs and left.plugins == right.plugins
     theirs = _replayed(right, remarks, ours if shared else None)
     comparison = Comparison(ours, theirs)
     for touched, position in _steps((left, ours), *([] if shared else [(right, theirs)])):
@@ -109,7 +105,7 @@ def _steps(*sides: tuple[_Source, Replayed]) -> Iterator[Step]:
     """Applies each event to every side's ledger, with that side's configuration."""
     source, ledger = sides[0][0], sides[0][1].ledger
     inputs = source.inputs
-    ledgers = [(side.ledger, inputs.overlay(own.properties)) for own, side in sides]
+    ledgers = [(side.ledger, own.inputs.overlay()) for own, side in sides]
     with inputs.applying_to(ledger):
         for event in up_to(resolved(inputs, source.moment), inputs.recorded(), inputs, ledger):
             touched = touched_sections(event, ledger.books.cluster)
@@ -121,7 +117,7 @@ def _steps(*sides: tuple[_Source, Replayed]) -> Iterator[Step]:
 
 def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
     saved = [open_saved(file) if file else None for file in (left.inputs.saved, right.inputs.saved)]
-    if left.inputs is right.inputs or (all(saved) and right.moment != Moment()):
+    if left.inputs.files is right.inputs.files or (all(saved) and right.moment != Moment()):
         raise InputError("saved figures cannot be changed; compare them --to a log or to others")
     made_under = next(rules for _, rules in filter(None, saved))
     sides: list[History | Replayed] = []

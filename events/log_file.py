@@ -42,12 +42,16 @@ class EventLogReader:
         """Lets empty lines, comments, a title and a header that we can read pass."""
         if len(line) == MAX_LINE_CHARACTERS:
             self._refuse(f"a line may have at most {MAX_LINE_CHARACTERS // 2**20} MB")
-        if line.lstrip()[:1] in ("", "#") or (in_title and "{" not in line and '"' not in line):
+        if line.lstrip()[:1] in ("", "#", "`") or (
+            in_title and "{" not in line and '"' not in line
+        ):
             return
+        if '"event"' in line or '"capledger"' not in line:
+            self._refuse(f"not an event: {error}")
         try:
             header = msgspec.json.decode(line, type=Header)
-        except (msgspec.DecodeError, RecursionError):
-            self._refuse(f"not an event: {error}")
+        except (msgspec.DecodeError, RecursionError) as flaw:
+            self._refuse(f'expected the header {{"capledger": "events", "version": 1}}: {flaw}')
         if header.version != FORMAT_VERSION:
             self._refuse(f"this log has version {header.version}; we read {FORMAT_VERSION}")
 

@@ -44,11 +44,11 @@ class Tally(Struct, gc=False, array_like=True):
 
     @property
     def known_part(self) -> Resource:
-        return Resource(self.memory, self.vcores, dict(self.others))
+        return Resource(self.memory, self.vcores, self.others.copy())
 
     @property
     def amount(self) -> Resource | None:
-        return None if self.unsized else self.known_part
+        return None if self.unsized else Resource(self.memory, self.vcores, self.others.copy())
 
     def copy(self) -> "Tally":
         return Tally(self.memory, self.vcores, self.count, self.unsized, dict(self.others))

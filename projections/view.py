@@ -41,6 +41,7 @@ class View:
             for rule, adjust in quirk.adjustments:
                 self._adjustments[rule].append(adjust)
         self._capacities: dict[tuple[QueuePath, Partition], Capacity | None] = {}
+        self._cluster_size: Resource | None = None
 
     def adjustments(self, rule: Rule[Any, ..., Any]) -> Sequence[Callable[..., Any]]:
         return self._adjustments.get(rule, ())
@@ -53,6 +54,7 @@ class View:
 
     def forget_capacities(self) -> None:
         self._capacities.clear()
+        self._cluster_size = None
 
     def tally(self, account: Account) -> Tally:
         """For reading only: it may be the books' own."""
@@ -100,7 +102,9 @@ class View:
         return self.tally((NODES, "", partition, "")).known_part
 
     def cluster_size(self) -> Resource:
-        return self.tally((ALL_NODES, "", "", "")).known_part
+        if self._cluster_size is None:
+            self._cluster_size = self.tally((ALL_NODES, "", "", "")).known_part
+        return self._cluster_size
 
     def show(self, amount: Resource | None) -> dict[str, int] | None:
         """Under YARN's own names, and with every resource type that the cluster has."""

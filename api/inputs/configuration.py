@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from capledger.core.settings import Settings
 from capledger.events import Event, InputError, QueuesConfigured, RmStarted
 from capledger.events.configuration import MAX_BYTES, read_configuration, with_configuration
@@ -24,8 +26,9 @@ def merged(files: Sequence[File]) -> dict[str, str]:
 class Overlay:
     """Lays the configuration over the last that the input has; if it has none, over each start."""
 
-    def __init__(self, properties: dict[str, str], configurations: int) -> None:
-        self._properties = properties
+    def __init__(self, properties: dict[str, str], configurations: int, *, what_if: bool) -> None:
+        """A what-if was never in force, so the log does not overrule it."""
+        self._properties, self._what_if = properties, what_if
         self._configurations, self._seen = configurations, 0
 
     def __call__(self, event: Event) -> Iterable[Event]:
@@ -34,7 +37,8 @@ class Overlay:
         if type(event) is QueuesConfigured:
             self._seen += 1
             if self._seen == self._configurations:
-                return with_configuration(event, self._properties)
+                given = replace(event, partial=False) if self._what_if else event
+                return with_configuration(given, self._properties)
         if type(event) is RmStarted and event.scheduler == "capacity" and not self._configurations:
             return event, QueuesConfigured(self._properties, line=event.line, time=event.time)
         return (event,)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby, islice
@@ -29,19 +30,20 @@ class Inputs(ExitStack):
         super().__init__()
         self.remarks: list[str] = []
         self.progress = progress
+        self._what_if = False
         self._reading: EventLogReader | None = None
         self._stores: dict[Path, Store] = {}
         with ExitStack() as cleanup:
             files = [file for path in given for file in self._files_at(path, cleanup)]
             beside = [file for file in files if file.kind == "configuration"]
             self.files = _in_order([file for file in files if file not in beside])
-            self.properties = self.configuration(
+            self.properties = self._configuration(
                 [File.at(path, cleanup) for path in conf] or beside
             )
             self._check_kinds()
             self.push(cleanup.pop_all())
 
-    def configuration(self, files: Sequence[File]) -> dict[str, str]:
+    def _configuration(self, files: Sequence[File]) -> dict[str, str]:
         properties = configuration.merged(files)
         if files and "root.queues" not in properties:
             names = ", ".join(file.name for file in files)
@@ -63,6 +65,8 @@ class Inputs(ExitStack):
         if not self.files:
             raise InputError("give an RM log, an event log or a store")
         for file in self.files:
+            if not file.head and len(self.files) == 1:
+                raise InputError("it is empty", file.name)
             if file.kind == "json":
                 raise InputError(
                     "this JSON is neither an event log nor saved figures."
@@ -83,10 +87,18 @@ class Inputs(ExitStack):
         return self._store(self.files[0]) if alone else None
 
     def events(self) -> Iterator[Event]:
-        return self.overlay(self.properties).over(self.recorded())
+        return self.overlay().over(self.recorded())
 
-    def overlay(self, properties: dict[str, str]) -> Overlay:
-        return Overlay(properties, self._configurations if properties else 0)
+    def overlay(self) -> Overlay:
+        configurations = self._configurations if self.properties else 0
+        return Overlay(self.properties, configurations, what_if=self._what_if)
+
+    def what_if(self, conf: Sequence[PathLike]) -> "Inputs":
+        """The same input under a configuration that it never had. It closes with this one."""
+        other = copy(self)
+        other._what_if = True
+        other.properties = self._configuration([File.at(path, self) for path in conf])
+        return other
 
     @cached_property
     def _configurations(self) -> int:

@@ -45,7 +45,8 @@ class RecordMapper(Mapper[str]):
             topic, state = event_name(type(body)), encode_event(body)
         else:
             topic = next(name for name, kind in _SNAPSHOT_TYPES.items() if type(body) is kind)
-            state = zlib.compress(msgspec.json.encode(body, order="deterministic"), 1)
+            ordered = msgspec.to_builtins(body, str_keys=True, order="deterministic")
+            state = zlib.compress(msgspec.json.encode(ordered), 1)
         return StoredEvent(
             domain_event.originator_id, domain_event.originator_version, topic, state
         )

@@ -87,7 +87,7 @@ def _blocks(text: TextIO) -> Iterator[str]:
         block += text.readline(_BLOCK_CHARACTERS)
         while _ends_in_mid_message(block) and (line := text.readline(_BLOCK_CHARACTERS)):
             block += line
-        yield "\n" + (block.replace("\0", "") if "\0" in block else block)
+        yield "\n" + block.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _ends_in_mid_message(block: str) -> bool:

@@ -82,7 +82,7 @@ class Auditor:
 
     def _check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
         ledger = self._ledger
-        correct = gauge.read(ledger.correct, *subject)
+        correct = gauge.read(ledger.correct, subject[0], subject[1])
         if correct is None:
             self._unchecked += 1
             return
@@ -100,6 +100,7 @@ class Auditor:
             self._diagnosis.printed_rightly(gauge, subject, correct)
 
     def _account_for(self, gauge: Gauge, of: Subject, correct: Amount, printed: Amount) -> None:
+        self._diagnosis.shown.forget_capacities()
         shown = gauge.read(self._diagnosis.shown, *of)
         if shown is None:  # The release has put it wrong, by an amount that we do not know.
             self._checked, self._unchecked = self._checked - 1, self._unchecked + 1

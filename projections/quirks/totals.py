@@ -13,7 +13,6 @@ from capledger.events import (
 )
 from capledger.projections.accounts import RESERVED_GAUGE, USED
 from capledger.projections.books.cluster_metrics import reserved_in_total
-from capledger.projections.books.queue_capacities import guarantee
 from capledger.projections.books.queue_metrics import (
     at_least_nothing,
     available,
@@ -79,23 +78,23 @@ full_cluster_loses_vcores = Quirk(
 )
 
 
-def least_unused(view: View, queue: QueuePath) -> int:
-    """Of any resource on any partition that has nodes. Positive if the input does not tell."""
-    least = 1
+def left_over(view: View, queue: QueuePath) -> list[int]:
+    """Of the queue's guarantee of each resource on each partition."""
+    left: list[int] = []
     for partition in view.cluster.partitions:
-        if promised := guarantee(view, queue, partition):
-            used = view.tally((USED, queue, partition, ""))
-            least = min(least, promised.memory - used.memory, promised.vcores - used.vcores)
-            for name, amount in used.others.items():
-                least = min(least, promised.others.get(name, 0) - amount)
-        elif promised is not None and view.tally((USED, queue, partition, "")):
-            least = -1
-    return least
+        if capacity := view.capacity(queue, partition):
+            promised, used = capacity.minimum, view.tally((USED, queue, partition, ""))
+            if used.count or promised.memory or promised.vcores:
+                left += promised.memory - used.memory, promised.vcores - used.vcores
+                for name, amount in promised.others.items():
+                    left.append(amount - used.others.get(name, 0))
+    return left or [0]
 
 
 @full_cluster_loses_vcores.shows_while(ContainerAllocated, ContainerReserved, NodeResized)
 def _(view: View, queue: QueuePath) -> bool:
-    return least_unused(view, queue) <= 0
+    left = left_over(view, queue)
+    return min(left) <= 0 < max(left)
 
 
 @full_cluster_loses_vcores.adjusts(unused)
@@ -120,7 +119,7 @@ overcommit_inflates_total = Quirk(
 
 @overcommit_inflates_total.shows_while(ContainerAllocated, ContainerReserved, NodeResized)
 def is_overcommitted(view: View, queue: QueuePath) -> bool:
-    return least_unused(view, queue) < 0
+    return min(left_over(view, queue)) < 0
 
 
 @overcommit_inflates_total.adjusts(unused)

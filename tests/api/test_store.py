@@ -1,0 +1,121 @@
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+import capledger
+from capledger.projections.ledger import Ledger
+from capledger.store import Store, filling
+from support import FIXTURES, log_of, saved
+
+LOG = log_of("3.3.6-random-rough-5")
+# Dies without a chance to tidy up, at the given call that writes to the store.
+DYING_IMPORT = """
+import os, sys, capledger
+from eventsourcing.sqlite import SQLiteConnection
+from capledger.store import filling
+filling.BATCH, filling.SNAPSHOT_EVERY = 300, 600
+commit, left = SQLiteConnection.commit, [int(sys.argv[3])]
+def dying(self):
+    left[0] -= 1
+    commit(self) if left[0] else os._exit(9)
+SQLiteConnection.commit = dying
+capledger.import_events(sys.argv[1], out=sys.argv[2])
+"""
+
+
+@pytest.fixture
+def log(tmp_path):
+    return saved(tmp_path / "rm.log", LOG)
+
+
+@pytest.fixture
+def store(tmp_path, log, monkeypatch):
+    monkeypatch.setattr(filling, "BATCH", 100)
+    monkeypatch.setattr(filling, "SNAPSHOT_EVERY", 200)
+    capledger.import_events(log, out=tmp_path / "history.db")
+    return tmp_path / "history.db"
+
+
+def events(path):
+    return list(capledger.read_events(path))
+
+
+def test_a_store_holds_the_events_of_its_log(log, store):
+    assert events(store) == events(log)
+    assert capledger.audit(store) == capledger.audit(log)
+
+
+@pytest.mark.parametrize("name", ["e.db", "e.jsonl", "e.jsonl.gz", "e.jsonl.zst"])
+def test_two_imports_are_byte_identical_and_the_second_adds_nothing(tmp_path, log, name):
+    for folder in "12":
+        (tmp_path / folder).mkdir()
+        assert capledger.import_events(log, out=tmp_path / folder / name).added > 1000
+    assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+    rotated = log.rename(tmp_path / "rm.log.1")
+    assert capledger.import_events(rotated, out=tmp_path / "1" / name).added == 0
+
+
+@pytest.mark.parametrize("at", [None, "peak", "event:777", "line:4000", "rm.log:4000", "run:1"])
+def test_a_moment_starts_from_a_snapshot_and_comes_to_the_same(log, store, monkeypatch, at):
+    expected = capledger.replay(log, at=at, rules="3.3.6")
+    applied, apply = [], Ledger.apply
+    monkeypatch.setattr(Ledger, "apply", lambda self, e: (applied.append(e), apply(self, e)))
+    replay = capledger.replay(store, at=at, rules="3.3.6")
+    assert (replay.figures, replay.at) == (expected.figures, expected.at)
+    assert len(applied) <= 200
+
+
+def test_snapshots_may_be_thrown_away(log, store):
+    with sqlite3.connect(store) as database:
+        database.execute("UPDATE stored_snapshots SET state = x'00'")
+    database.close()
+    assert capledger.replay(store).figures == capledger.replay(log).figures
+
+
+@pytest.mark.parametrize("commit", [1, 3, 5, 7, 8])
+def test_the_same_command_completes_an_import_that_was_killed(tmp_path, log, commit):
+    store = tmp_path / "history.db"
+    command = [sys.executable, "-c", DYING_IMPORT, log, store, str(commit)]
+    assert subprocess.run(command, check=False).returncode == 9
+    capledger.import_events(log, out=store)
+    assert events(store) == events(log)
+
+
+def test_a_log_that_has_grown_adds_its_new_events(tmp_path):
+    log = saved(tmp_path / "rm.log", LOG[: LOG.index("Accepted application", len(LOG) // 2)])
+    first = capledger.import_events(log, out=tmp_path / "h.db")
+    second = capledger.import_events(saved(log, LOG), out=tmp_path / "h.db")
+    assert 0 < first.added == second.total - second.added
+    assert events(tmp_path / "h.db") == events(log)
+
+
+def test_runs_without_times_are_told_apart_by_their_events(tmp_path):
+    names = "YARN-10902", "YARN-3432", "YARN-10902"
+    added = [capledger.import_events(FIXTURES / n, out=tmp_path / "h.db").added for n in names]
+    assert added == [len(events(FIXTURES / names[0])), len(events(FIXTURES / names[1])), 0]
+
+
+def test_a_second_writer_is_turned_away(log, store):
+    with Store.open(store, "history.db") as opened:
+        size = opened.size
+        opened.append(size, [capledger.events.RemarkMade("first")])
+        with pytest.raises(capledger.InputError, match="another import"):
+            opened.append(size, [capledger.events.NodeRemoved("n1")])
+        assert opened.size == size + 1
+
+
+@pytest.mark.parametrize("name", ["notes.db", "notes.jsonl"])
+def test_a_file_that_is_not_ours_is_left_alone(tmp_path, log, name):
+    notes = saved(tmp_path / name, "my notes\n")
+    with pytest.raises(capledger.InputError):
+        capledger.import_events(log, out=notes)
+    assert notes.read_text() == "my notes\n"
+
+
+def test_an_event_log_with_other_events_is_not_overwritten(tmp_path, log):
+    capledger.import_events(FIXTURES / "YARN-3432", out=tmp_path / "e.jsonl")
+    with pytest.raises(capledger.InputError, match="would be lost"):
+        capledger.import_events(log, out=tmp_path / "e.jsonl")
+    assert events(tmp_path / "e.jsonl") == events(FIXTURES / "YARN-3432")
