@@ -111,7 +111,9 @@ class Auditor:
             self._unexplained.agrees(gauge, of)
             self._agreed[gauge, of] = self._ledger.applied, self._ledger.line
             return
-        if not self._raced(gauge, of, printed - shown):
+        if self._races.explain(gauge, of, printed - shown, self._agreed.get((gauge, of), (0,))[0]):
+            self._unexplained.agrees(gauge, of)
+        elif not self._raced(gauge, of, printed - shown):
             line = (
                 self._agreed[gauge, of][1] if (gauge, of) in self._agreed else self._last_agreed()
             )
