@@ -20,7 +20,9 @@ def audit(
     """Without `rules`, each run of the RM is held to the release that it names."""
     loaded = Plugins.load(plugins)
     ledger = loaded.ledger()
-    auditor = Auditor(ledger, None if rules is None else rule_set(rules, loaded.quirks))
+    chosen = None if rules is None else rule_set(rules, loaded.quirks)
+    auditor = Auditor(ledger, chosen)
     with Inputs(inputs, conf, progress) as opened, opened.applying_to(ledger):
+        opened.deciding = chosen or opened.deciding
         ledger.fold(up_to(Moment(), opened.events(), opened, ledger))
     return auditor.conclude()

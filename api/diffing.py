@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from msgspec import Struct
 
 from capledger.events import InputError
 from capledger.folding import fold_to, resolved, up_to
 from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.played import Answered, Simulated, Step
 from capledger.inputs.saved import open_saved
+from capledger.inputs.scenarios import Scenario
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.changes import touched_sections
 from capledger.projections.diff import Comparison, Difference, History, Replayed
-from capledger.projections.figures import Section
-from capledger.projections.ledger import Position
 from capledger.projections.moments import Moment
-from capledger.projections.rule_sets import CORRECT, rule_set
+from capledger.projections.rule_sets import CORRECT, RuleSet, rule_set
+from capledger.projections.simulation import Simulation
+from capledger.sizing import Sizes, sized
 
 _HISTORY = "The recorded decisions are history: only bookkeeping and limits were compared."
 _APART = "The two sides do not follow the same events, so only their last figures were compared."
-
-Step = tuple[list[Section] | None, Position]  # What an event has touched, and where it is.
 
 
 class Diff(Struct):
@@ -36,6 +37,11 @@ class _Source:
     moment: Moment
     plugins: Plugins
 
+    def rule_set(self, remarks: list[str]) -> RuleSet:
+        rules = rule_set(self.rules or CORRECT, self.plugins.quirks)
+        remarks += filter(None, [rules.remark])
+        return rules
+
 
 def diff(
     *inputs: PathLike,
@@ -48,11 +54,13 @@ def diff(
     to_rules: str | None = None,
     to_at: str | None = None,
     to_plugins: Sequence[Plugin] = (),
+    cluster: Sizes = (),
     progress: Progress | None = None,
 ) -> Diff:
     """Each `to…` changes that one thing for the right-hand side; `to_plugins` adds to it.
 
     The rules default to those that saved figures were made under, or else to `correct`.
+    `cluster` gives its size to configurations that are compared without a log.
     """
     if not (to or to_conf or to_rules or to_at or to_plugins):
         raise InputError("nothing to compare with: give --to, --to-conf, --to-rules or --to-at")
@@ -68,9 +76,16 @@ def diff(
         if to_plugins:
             right = replace(right, plugins=Plugins.load([*plugins, *to_plugins]))
         remarks: list[str] = []
-        if left.inputs.saved or right.inputs.saved:
+        rival = bool(to_rules) and not (to or to_conf)
+        ours = _played(left, remarks)
+        theirs = ours and (to or rival or opened.scenario) and _played(right, remarks, rival=rival)
+        if not (left.inputs.files or right.inputs.files):
+            comparison = Comparison(*(_configured(s, cluster, remarks) for s in (left, right)))
+        elif ours and theirs:
+            comparison = _compare_by_command(ours, theirs, progress, remarks)
+        elif left.inputs.saved or right.inputs.saved:
             comparison = _compare_with_saved(left, right, remarks)
-        elif not to and left.moment == right.moment:
+        elif not (to or opened.scenario) and left.moment == right.moment:
             comparison = _compare_in_step(left, right, remarks)
         else:
             comparison = Comparison(_at_end(left, remarks), _at_end(right, remarks))
@@ -78,16 +93,64 @@ def diff(
 
 
 def _replayed(source: _Source, remarks: list[str], shared: Replayed | None = None) -> Replayed:
-    rules = rule_set(source.rules or CORRECT, source.plugins.quirks)
-    remarks += filter(None, [rules.remark])
-    return Replayed(shared.ledger if shared else source.plugins.ledger(), rules.quirks)
+    quirks = source.rule_set(remarks).quirks
+    return Replayed(shared.ledger if shared else source.plugins.ledger(), quirks)
 
 
 def _at_end(source: _Source, remarks: list[str]) -> Replayed:
-    quirks = _replayed(source, remarks).quirks
-    ledger = fold_to(source.inputs, source.plugins, source.moment)
+    rules = source.rule_set(remarks)
+    ledger = fold_to(source.inputs.decided_by(rules), source.plugins, source.moment)
     remarks += ledger.remarks
-    return Replayed(ledger, quirks)
+    return Replayed(ledger, rules.quirks)
+
+
+def _configured(source: _Source, cluster: Sizes, remarks: list[str]) -> History:
+    if not source.inputs.properties:
+        raise InputError("give an RM log, an event log, a store, a scenario or a configuration")
+    result = sized([source.inputs.properties], cluster, source.rule_set(remarks), source.plugins)
+    remarks += result.remarks
+    refused = result.refusal and result.refusal.cause
+    return History(iter(()), {"refused": refused} | result.figures)
+
+
+def _played(
+    source: _Source, remarks: list[str], *, rival: bool = False
+) -> Simulated | Answered | None:
+    """A recording stands for the RM's own answers. Its `rival` is our scheduler on its scenario."""
+    inputs = source.inputs
+    if source.moment != Moment():
+        return None
+    if file := inputs.sole("answers"):
+        return Answered(file, file.name)
+    if inputs.recording and not (rival or source.rules):
+        return Answered(inputs.recording[1], inputs.recording[0].name)
+    if rival and inputs.recording:
+        scenario = Scenario(inputs.recording[0], {})
+    elif inputs.scenario:
+        scenario = Scenario(inputs.scenario, inputs.properties)
+    else:
+        return None
+    rules = source.rule_set(remarks)
+    simulation = Simulation(source.plugins.ledger(rules.quirks), rules, scenario.file.name)
+    return Simulated(scenario, simulation, rules.quirks)
+
+
+def _compare_by_command(
+    left: Simulated | Answered,
+    right: Simulated | Answered,
+    progress: Progress | None,
+    remarks: list[str],
+) -> Comparison:
+    comparison = Comparison(left, right, only_shared=Answered in (type(left), type(right)))
+    for ours, theirs in zip_longest(left.steps(progress), right.steps(None)):
+        if ours is None or theirs is None:
+            comparison.forget_places()
+            remarks.append(_APART)
+        elif ours[0] is None or theirs[0] is None:
+            comparison.compare(None, ours[1])
+        else:
+            comparison.compare(dict.fromkeys([*ours[0], *theirs[0]]), ours[1])
+    return comparison
 
 
 def _compare_in_step(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
@@ -127,9 +190,9 @@ def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Co
             sides.append(opened[0])
             steps.append(opened[0].steps())
         else:
-            sides.append(
-                side := _replayed(replace(source, rules=source.rules or made_under), remarks)
-            )
+            source = replace(source, rules=source.rules or made_under)
+            source = replace(source, inputs=source.inputs.decided_by(source.rule_set(remarks)))
+            sides.append(side := _replayed(source, remarks))
             steps.append(_steps((source, side)))
     comparison = Comparison(*sides)
     stops_early = left.moment != Moment() or right.moment != Moment()

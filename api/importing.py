@@ -37,25 +37,29 @@ def import_events(
     progress: Progress | None = None,
 ) -> Imported:
     """The name of `out` says what to write. What it holds already is kept, and not added again."""
+    with Inputs(inputs, conf, progress) as opened:
+        return write_events(opened, out)
+
+
+def write_events(opened: Inputs, out: PathLike) -> Imported:
     name = os.fspath(out)
     to_store = name.lower().endswith((".db", ".sqlite", ".sqlite3"))
     if "://" in name or not (
         to_store or re.search(r"(?i)\.(nd)?jsonl?(\.(gz|zst|bz2|xz))?$", name)
     ):
         raise InputError("the output must be a file named NAME.jsonl[.gz|.zst] or NAME.db")
-    with Inputs(inputs, conf, progress) as opened:
-        if to_store:
-            from capledger.store import Store, fill  # eventsourcing is slow to load.
+    if to_store:
+        from capledger.store import Store, fill  # eventsourcing is slow to load.
 
-            with Store.open_or_create(Path(name)) as store:
-                added, remarks = fill(store, opened)
-                return Imported(added, store.size, remarks)
-        ledger = Ledger(())
-        held = sum(1 for _ in read_events(name)) if _has_content(Path(name)) else 0
-        events = _checked(opened, ledger)
-        with writing(name) as stream:
-            total = write_event_log(_extending(name, events) if held else events, stream)
-        return Imported(total - held, total, ledger.remarks)
+        with Store.open_or_create(Path(name)) as store:
+            added, remarks = fill(store, opened)
+            return Imported(added, store.size, remarks)
+    ledger = Ledger(())
+    held = sum(1 for _ in read_events(name)) if _has_content(Path(name)) else 0
+    events = _checked(opened, ledger)
+    with writing(name) as stream:
+        total = write_event_log(_extending(name, events) if held else events, stream)
+    return Imported(total - held, total, ledger.remarks)
 
 
 def _has_content(path: Path) -> bool:

@@ -35,7 +35,7 @@ def rules(name: str | None = None, *, plugins: Sequence[Plugin] = ()) -> Rules:
         except InputError:
             if not name.strip().lower().startswith(("correct", *"0123456789")):
                 raise
-            _, chosen, remark = rule_set(name, known)
+            _, chosen, remark, _ = rule_set(name, known)
     return Rules(tried_releases(), [*map(_facts, chosen)], [remark] if remark else [])
 
 

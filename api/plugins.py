@@ -36,8 +36,9 @@ class Plugins:
             raise InputError(f"there is a quirk named {taken[0]} already")
         return cls(quirks, tuple(part for part in found if not isinstance(part, Quirk)))
 
-    def ledger(self) -> Ledger:
-        return Ledger(self.quirks, self.projections)
+    def ledger(self, quirks: Sequence[Quirk] | None = None) -> Ledger:
+        """It keeps the errors of these quirks, or of all."""
+        return Ledger(self.quirks if quirks is None else quirks, self.projections)
 
 
 def _parts(plugin: Plugin) -> Iterator[type[Projection] | Quirk]:

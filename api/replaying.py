@@ -43,6 +43,7 @@ def replay(
     loaded, moment = Plugins.load(plugins), Moment.parse(at)
     chosen = rule_set(rules, loaded.quirks)
     with Inputs(inputs, conf, progress) as opened:
+        opened.deciding = chosen
         if opened.saved:
             if at or save or chosen.quirks:
                 raise InputError("saved figures can only be shown as they are", opened.saved.name)

@@ -7,13 +7,28 @@ from typing import Annotated
 
 import typer
 
-from capledger.cli.commands import audit, demo, diff, import_, replay, rules
+from capledger.cli.commands import (
+    audit,
+    capacities,
+    demo,
+    diff,
+    hunt,
+    import_,
+    record,
+    replay,
+    rules,
+    simulate,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(replay.replay)
 app.command()(audit.audit)
 app.command()(diff.diff)
 app.command("import")(import_.import_)
+app.command()(simulate.simulate)
+app.command()(capacities.capacities)
+app.command()(record.record)
+app.command()(hunt.hunt)
 app.command()(rules.rules)
 app.command()(demo.demo)
 

@@ -15,9 +15,11 @@ class Format(StrEnum):
 _WHEN = "a timestamp as the log writes it, line:N, FILE:N, event:N, run:N or peak"
 _RIGHT = "The right-hand side"
 
-Inputs = Annotated[
-    list[str],
-    Argument(metavar="INPUT...", help="RM logs, event logs, a store, or a folder; - is stdin."),
+_INPUTS = "RM logs, event logs, a store, a scenario, or a folder; - is stdin."
+
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=_INPUTS)]
+InputsOrNone = Annotated[
+    list[str] | None, Argument(metavar="[INPUT...]", help=f"{_INPUTS} Or only a configuration.")
 ]
 Conf = Annotated[
     list[str] | None, Option(metavar="FILE", help="capacity-scheduler.xml, as it is now.")
@@ -31,6 +33,16 @@ Plugins = Annotated[
     list[str] | None, Option("--plugin", metavar="FILE.py", help="Your own projections and quirks.")
 ]
 Formats = Annotated[Format, Option("--format", case_sensitive=False, help="How to print results.")]
+Cluster = Annotated[
+    list[str] | None,
+    Option(metavar="[LABEL:]memory=MB,vcores=N", help="The size of a partition; once for each."),
+]
+
+Hadoop = Annotated[str | None, Option(metavar="RELEASE", help="A release, which Maven fetches.")]
+HadoopHome = Annotated[str | None, Option(metavar="DIR", help="An installed Hadoop.")]
+Classpath = Annotated[
+    str | None, Option(metavar="PATHS", help="Your own classes; they precede any Hadoop's.")
+]
 
 To = Annotated[
     list[str] | None, Option(metavar="INPUT", help="Other input.", rich_help_panel=_RIGHT)

@@ -57,14 +57,22 @@ class Cluster(Struct):
         self.settings = Settings.of(configured)
         self.queues.configure(self.settings)
 
+    @on(ev.RefreshRefused)
+    def refuse_refresh(self, refused: ev.RefreshRefused) -> None:
+        if refused.rolled_back:
+            self.queues.reorder(self.settings)
+
     @on(ev.QueueCreated)
     def create_queue(self, created: ev.QueueCreated) -> None:
-        self.queues.create(created)
+        self.queues.create(created, self.settings)
 
     @on(ev.QueueEntitled)
     def entitle_queue(self, entitled: ev.QueueEntitled) -> None:
-        self._declared(entitled.partition)
         self.queues.entitle(entitled)
+
+    @on(ev.AmLimitSet)
+    def set_am_limit(self, told: ev.AmLimitSet) -> None:
+        self.queues.leaf(told.queue).am_limits[told.partition] = told.limit
 
     @on(ev.QueueRemoved)
     def remove_queue(self, removed: ev.QueueRemoved) -> None:
@@ -82,6 +90,10 @@ class Cluster(Struct):
         _check_size(resized.size)
         self.node(resized.node).size = resized.size
         self.other_resource_types.update(resized.size.others)
+
+    @on(ev.NodeDraining)
+    def drain_node(self, told: ev.NodeDraining) -> None:
+        self.node(told.node).draining = told.draining
 
     @on(ev.NodeRelabelled)
     def relabel_node(self, relabelled: ev.NodeRelabelled) -> None:
@@ -199,6 +211,14 @@ class Cluster(Struct):
         self._place(
             app, Container(granted.container, granted.node, partition, granted.size, False, asked)
         )
+
+    @on(ev.ContainerResized)
+    def resize(self, resized: ev.ContainerResized) -> None:
+        held = self.app(resized.app).holding(resized.container)
+        if held.reserved:
+            raise ImpossibleEventError(f"{held.id} is a reservation, and cannot be resized")
+        _check_size(resized.size)
+        held.size = resized.size
 
     @on(ev.ContainerCompleted)
     def complete(self, completed: ev.ContainerCompleted) -> None:

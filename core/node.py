@@ -21,6 +21,7 @@ class Node(Struct):
     occupants: set[tuple[AppId, ContainerId]] = set()  # The reservation among them.
     reservation: ContainerId | None = None
     lingering: dict[ContainerId, Lingering] = {}
+    draining: bool = False
 
     @property
     def names(self) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
+from capledger.core.java_order import hash_order, string_code
 from capledger.core.settings import Settings
 from capledger.events import (
     ROOT,
@@ -13,6 +14,7 @@ from capledger.events import (
     QueueCreated,
     QueueEntitled,
     QueuePath,
+    Resource,
 )
 
 
@@ -23,6 +25,8 @@ class Queue(Struct):
     children: list[QueuePath] = []
     apps: set[AppId] = set()
     entitled: dict[Partition, bool] = {}  # To its template's capacity. Unknown where not listed.
+    am_limits: dict[Partition, Resource] = {}
+    visited: list[QueuePath] = []  # The children in the RM's order, which breaks ties.
 
     @property
     def parent(self) -> QueuePath:
@@ -48,6 +52,10 @@ class QueueTree(Struct):
         for child in self.by_path[top].children:
             yield from self.walk(child)
 
+    def recalculated_from(self, parent: QueuePath, settings: Settings) -> QueuePath:
+        """When `parent` gains a child. In non-legacy mode it is given its share anew too."""
+        return parent if settings.is_legacy else self[parent].parent or parent
+
     def configure(self, settings: Settings) -> None:
         """Auto-created queues stay as long as their parent does."""
         tree = {
@@ -58,13 +66,29 @@ class QueueTree(Struct):
             if old.auto_created and old.path not in tree and parent and not parent.leaf:
                 tree[old.path] = Queue(old.path, old.leaf, True, entitled=old.entitled)
                 parent.children.append(old.path)
+                _give_templates(tree[old.path], settings)
+            if old.path in tree and tree[old.path].leaf:
+                tree[old.path].am_limits = old.am_limits
             if old.apps:
                 if old.path not in tree or not tree[old.path].leaf:
                     raise ImpossibleEventError(f"{old.path} has apps, so it must stay a leaf queue")
                 tree[old.path].apps = old.apps
+        for path, queue in tree.items():
+            queue.visited = self.by_path[path].visited if path in self.by_path else []
         self.by_path = tree
+        self.reorder(settings)
 
-    def create(self, created: QueueCreated) -> None:
+    def reorder(self, settings: Settings) -> None:
+        """A reload passes the children that a parent already had through a hash table."""
+        for queue in self.by_path.values():
+            if not queue.visited or settings.manages_leaves(queue.path):
+                queue.visited = list(queue.children)
+                continue
+            known = dict.fromkeys([*queue.visited, *hash_order(queue.children, string_code)])
+            kept = set(queue.children)
+            queue.visited = [child for child in hash_order(known, string_code) if child in kept]
+
+    def create(self, created: QueueCreated, settings: Settings) -> None:
         queue = Queue(created.queue, created.leaf, True, entitled=dict(created.entitled))
         if queue.path in self.by_path:
             raise ImpossibleEventError(f"queue {queue.path} exists already")
@@ -72,7 +96,9 @@ class QueueTree(Struct):
         parent = self[queue.parent or queue.path]
         if parent.leaf:
             raise ImpossibleEventError(f"{parent.path} is a leaf, and can have no children")
+        _give_templates(queue, settings)
         parent.children.append(queue.path)
+        parent.visited.append(queue.path)
         self.by_path[queue.path] = queue
 
     def entitle(self, entitled: QueueEntitled) -> None:
@@ -86,9 +112,15 @@ class QueueTree(Struct):
         if queue.apps or queue.children:
             raise ImpossibleEventError(f"{path} has apps or children, and cannot be removed")
         self.by_path[queue.parent].children.remove(path)
+        self.by_path[queue.parent].visited.remove(path)
         del self.by_path[path]
 
     def _auto_created(self, path: QueuePath) -> Queue:
         if not self[path].auto_created:
             raise ImpossibleEventError(f"{path} is configured; only queues_configured changes it")
         return self.by_path[path]
+
+
+def _give_templates(queue: Queue, settings: Settings) -> None:
+    if not (settings.partial or settings.manages_leaves(queue.parent)):
+        settings.apply_templates(queue.path, leaf=queue.leaf)

@@ -20,6 +20,7 @@ RESERVED_GAUGE = "reserved gauge"
 ON_NODE = "on node"
 NODES = "nodes"
 ALL_NODES = "all nodes"
+DRAINING = "draining nodes"
 # Counts alone. So are the states of an attempt, and the outcomes of an app.
 GRANTED = "granted"
 APPS = "apps"
@@ -30,6 +31,8 @@ RUNNABLE = "runnable"
 HELD_BACK = "held_back attempts"
 PENDING_ATTEMPTS = "pending attempts"
 ACTIVE_ATTEMPTS = "active attempts"
+
+WHOLE = 2**56  # Accounts hold whole numbers, and a 32-bit fraction times this is one.
 
 
 class Tally(Struct, gc=False, array_like=True):

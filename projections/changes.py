@@ -4,13 +4,15 @@ from capledger import events as ev
 from capledger.core import Cluster
 from capledger.projections.figures import Section
 
-CHANGE_NOTHING = (ev.Report, ev.RemarkMade)
+CHANGE_NOTHING = (ev.Report, ev.RemarkMade, ev.AppRejected)
 
 
 def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
     """Asked before the event is applied. None stands for every section."""
     if isinstance(event, CHANGE_NOTHING):
         return []
+    if isinstance(event, ev.AmLimitSet):
+        return [("queues", event.queue)]
     if isinstance(event, ev.ContainerVacated):
         return [(), ("nodes", event.node)]
     if not isinstance(event, ev.AppEvent | ev.BlacklistChanged):
@@ -20,7 +22,10 @@ def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
         leaves.append(app.queue)
         if isinstance(event, ev.AppFinished):
             nodes += [held.node for held in app.containers.values()]
-        elif isinstance(event, ev.ContainerCompleted) and event.container in app.containers:
+        elif (
+            isinstance(event, ev.ContainerCompleted | ev.ContainerResized)
+            and event.container in app.containers
+        ):
             nodes.append(app.containers[event.container].node)
     queues = dict.fromkeys(queue for leaf in leaves if leaf for queue in ev.lineage(leaf))
     return [

@@ -114,7 +114,7 @@ class Ledger:
 
     def _restart(self, started: RmStarted) -> None:
         self.run += 1
-        self._open(Books(Cluster(started)), {})
+        self._open(Books(Cluster(started, other_resource_types=set(started.resource_types))), {})
 
     def _remark(self, remark: RemarkMade) -> None:
         self.remarks.append(f"{self.file}: {remark.text}" if self.file else remark.text)

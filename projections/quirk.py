@@ -48,6 +48,7 @@ class Quirk:
     remedy: str = ""
     posters: list[tuple[tuple[type[Event], ...], Poster]] = field(default_factory=list)
     adjustments: list[tuple[object, Callable[..., Any]]] = field(default_factory=list)
+    decisions: list[tuple[object, Callable[..., Any]]] = field(default_factory=list)
     condition: Condition | None = None
     begins_with: tuple[type[Event], ...] = ()
 
@@ -71,6 +72,16 @@ class Quirk:
 
         return register
 
+    def decides(self, rule: Rule[Any, ..., Result], outcome: Result) -> None:
+        """Settles one of the scheduler's rules. What is recorded is history, and stays as it is."""
+        self.decisions.append((rule, lambda *_: outcome))
+
+    def redecides(
+        self, rule: Rule[Book, Arguments, Result]
+    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], None]:
+        """Like `adjusts`, for one of the scheduler's rules."""
+        return lambda adjust: self.decisions.append((rule, adjust))
+
     def shows_while(self, *begins_with: type[Event]) -> Callable[[Condition], Condition]:
         """A quick test of a queue, without which the quirk does that queue no harm.
 
@@ -85,8 +96,10 @@ class Quirk:
 
     def may_show(self, view: View, owner: str, error: ErrorBook | None) -> bool:
         """Whether it may change a figure of this queue, node or app."""
-        if error is not None:
-            return any(tally for account, tally in error.items() if account[1] == owner)
+        if error is not None and any(t for account, t in error.items() if account[1] == owner):
+            return True
+        if error is not None and self.condition is None:
+            return False
         if not self.adjustments or owner not in view.cluster.queues.by_path:
             return False
         return self.condition is None or bool(self.condition(view, owner))

@@ -17,6 +17,7 @@ class RuleSet(NamedTuple):
     name: str
     quirks: tuple[Quirk, ...] = ()
     remark: str | None = None
+    release: str | None = None
 
 
 @cache
@@ -52,7 +53,7 @@ def rule_set(text: str, known: Sequence[Quirk]) -> RuleSet:
         (chosen.add if change[0] == "+" else chosen.discard)(quirk_named(change[1:], known))
     remark = f"Release {base} has not been tried; the rules are those of {tried}, the nearest."
     quirks = tuple(quirk for quirk in known if quirk in chosen)
-    return RuleSet(text, quirks, None if tried in (None, base) else remark)
+    return RuleSet(text, quirks, None if tried in (None, base) else remark, base if tried else None)
 
 
 def own_rule_set(release: str | None, known: Sequence[Quirk]) -> RuleSet | None:
@@ -79,3 +80,12 @@ def nearest_tried(release: str) -> str | None:
 def _numbers(release: str) -> tuple[int, ...] | None:
     match = re.match(r"(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?", release)
     return tuple(int(number or 0) for number in match.groups()) if match else None
+
+
+def features_of(release: str | None) -> frozenset[str]:
+    """What random scenarios may use. Without a release, all that the newest has."""
+    tried = (release and nearest_tried(release)) or tried_releases()[-1]
+    later = tried_releases().index(tried) + 1
+    return frozenset(
+        name for name, since in _table()["since"].items() if since in tried_releases()[:later]
+    )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from capledger import events as ev
 from capledger.core import Cluster
@@ -18,12 +18,15 @@ if TYPE_CHECKING:
 RESHAPE_CAPACITIES = (
     ev.QueuesConfigured,
     ev.RefreshRefused,
-    ev.QueueEvent,
+    ev.QueueCreated,
+    ev.QueueEntitled,
+    ev.QueueRemoved,
     ev.NodeAdded,
     ev.NodeRemoved,
     ev.NodeResized,
     ev.NodeRelabelled,
 )
+Kept = TypeVar("Kept")
 _NO_TALLY = Tally()
 
 
@@ -38,9 +41,10 @@ class View:
         self._errors = [errors[quirk.name] for quirk in quirks if quirk.name in errors]
         self._adjustments: dict[object, list[Callable[..., Any]]] = defaultdict(list)
         for quirk in quirks:
-            for rule, adjust in quirk.adjustments:
+            for rule, adjust in quirk.adjustments + quirk.decisions:
                 self._adjustments[rule].append(adjust)
         self._capacities: dict[tuple[QueuePath, Partition], Capacity | None] = {}
+        self._remembered: dict[object, Any] = {}
         self._cluster_size: Resource | None = None
 
     def adjustments(self, rule: Rule[Any, ..., Any]) -> Sequence[Callable[..., Any]]:
@@ -52,7 +56,15 @@ class View:
             self._capacities[key] = capacity_of(self, self.cluster.queues[queue], partition)
         return self._capacities[key]
 
+    def remembered(self, key: object, work_out: Callable[[], Kept]) -> Kept:
+        """Kept as long as capacities are."""
+        if key not in self._remembered:
+            self._remembered[key] = work_out()
+        kept: Kept = self._remembered[key]
+        return kept
+
     def forget_capacities(self) -> None:
+        self._remembered.clear()
         self._capacities.clear()
         self._cluster_size = None
 

@@ -1,19 +1,23 @@
 """What tests share: where things are, and a short way to write events."""
 
+import json
 import lzma
 from pathlib import Path
 
 from capledger import events as ev
 from capledger.events import Resource
+from capledger.events.configuration import PREFIX
 from capledger.events.log_file import write_event_log
 from capledger.plugins import Plugins
 from capledger.projections.diff import Replayed
-from capledger.projections.figures import assemble, figure_name, flatten
+from capledger.projections.figures import figure_name, flatten
 from capledger.projections.rule_sets import rule_set
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
 RECORDINGS = PROJECT / "tests" / "recordings"
+PLAYED = PROJECT / "tests" / "played"  # Scenarios, with what the real RM answered.
+SCENARIOS = PROJECT / "scenarios"
 TWO_QUEUES = {"root.queues": "a,b", "root.a.capacity": "50", "root.b.capacity": "50"}
 
 
@@ -50,7 +54,7 @@ def folded(events):
 def figures_after(events, rules="correct"):
     ledger = folded(events)
     side = Replayed(ledger, rule_set(rules, ledger.quirks).quirks)
-    return assemble((section, side.figures(section)) for section in side.sections())
+    return side.whole()
 
 
 def by_name(figures):
@@ -70,3 +74,15 @@ def log_of(recording):
 def saved(path, text):
     path.write_bytes(text.encode())
     return path
+
+
+def scenario_file(folder, commands):
+    """Under two equal queues."""
+    start = {"do": "configure", "properties": {PREFIX + k: v for k, v in TWO_QUEUES.items()}}
+    return saved(folder / "scenario.jsonl", "\n".join(map(json.dumps, [start, *commands])))
+
+
+def conf_file(path, keys):
+    entry = "<property><name>{}</name><value>{}</value></property>"
+    entries = "".join(entry.format(PREFIX + key, value) for key, value in keys.items())
+    return saved(path, f"<configuration>{entries}</configuration>")

@@ -1,4 +1,4 @@
-"""Each folder of fixtures/ is a regression case: its events, and what they must come to."""
+"""Each folder of fixtures/ is a regression case: its input, and what that must come to."""
 
 import tomllib
 
@@ -43,7 +43,7 @@ def test_audit_names_the_fixtures_quirk_and_leaves_nothing_unexplained(name):
 @pytest.mark.parametrize("quirk", QUIRKS, ids=lambda quirk: quirk.name)
 def test_each_quirk_alone_breaks_its_fixture(quirk):
     name = next(name for name, case in CASES.items() if case.get("quirk") == quirk.name)
-    if quirk.posters or quirk.adjustments:
+    if quirk.posters or quirk.adjustments or (FIXTURES / name / "scenario.jsonl").exists():
         assert wrong_figures(name, CASES[name]["expect"][0], f",+{quirk.name}") or any(
             wrong_figures(name, expectation, f",+{quirk.name}")
             for expectation in CASES[name]["expect"][1:]

@@ -10,11 +10,15 @@ from capledger.events.configuration import MAX_BYTES, read_configuration, with_c
 from capledger.inputs.files import File
 
 
+def unchecked(file: File) -> dict[str, str]:
+    with file.binary() as stream:
+        return read_configuration(stream.read(MAX_BYTES + 1), file.name)
+
+
 def merged(files: Sequence[File]) -> dict[str, str]:
     properties: dict[str, str] = {}
     for file in files:
-        with file.binary() as stream:
-            own = read_configuration(stream.read(MAX_BYTES + 1), file.name)
+        own = unchecked(file)
         try:
             list(Settings.of(QueuesConfigured(own)).tree())
         except InputError as error:

@@ -21,7 +21,9 @@ from capledger.events.timestamps import TIMESTAMP, instant
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[float], None]  # Told what fraction of the input has been read.
-Kind: TypeAlias = Literal["store", "configuration", "history", "events", "figures", "json", "log"]
+Kind: TypeAlias = Literal[
+    "store", "configuration", "history", "events", "scenario", "answers", "figures", "json", "log"
+]
 
 _HEAD_BYTES = 2**18
 # The first that fits the head of a file decides.
@@ -30,6 +32,8 @@ _SIGNS: tuple[tuple[Kind, str], ...] = (
     ("configuration", r"\A\s*<"),
     ("history", r'\A\s*\{\s*"capledger"\s*:\s*"figures"'),
     ("events", r'(?m)^[ \t]*\{[^\n]{0,4000}?"(?:event|capledger)"\s*:\s*"'),
+    ("scenario", r'(?m)^[ \t]*\{.{0,200000}?"do"\s*:\s*"'),
+    ("answers", r'\A\s*\{\s*"step"\s*:'),
     ("figures", r'(?s)\A\s*\{(?=.*"clusterMetrics"\s*:).*"queues"\s*:\s*\{'),
     ("json", r'\A\s*(?:\{|\[\s*[{"\]])'),
 )

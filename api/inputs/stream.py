@@ -14,8 +14,11 @@ from capledger.events.log_file import EventLogReader
 from capledger.events.rm_log import RmLogReader
 from capledger.inputs import configuration
 from capledger.inputs.configuration import Overlay
-from capledger.inputs.files import File, PathLike, Progress, reporting_errors
+from capledger.inputs.files import File, Kind, PathLike, Progress, reporting_errors
+from capledger.inputs.scenarios import Scenario
 from capledger.projections.ledger import Ledger
+from capledger.projections.rule_sets import CORRECT, RuleSet
+from capledger.projections.simulation import Simulation
 
 if TYPE_CHECKING:
     from capledger.store import Store
@@ -30,6 +33,10 @@ class Inputs(ExitStack):
         super().__init__()
         self.remarks: list[str] = []
         self.progress = progress
+        self.deciding = RuleSet(CORRECT)  # The rules under which a scenario is played.
+        self.recording: tuple[File, File] | None = (
+            None  # A folder's scenario, and the RM's answers.
+        )
         self._what_if = False
         self._reading: EventLogReader | None = None
         self._stores: dict[Path, Store] = {}
@@ -45,7 +52,7 @@ class Inputs(ExitStack):
 
     def _configuration(self, files: Sequence[File]) -> dict[str, str]:
         properties = configuration.merged(files)
-        if files and "root.queues" not in properties:
+        if files and "root.queues" not in properties and not self.scenario:
             names = ", ".join(file.name for file in files)
             self.remarks.append(f"{names}: not used, as it gives the Capacity Scheduler no queues.")
             return {}
@@ -57,41 +64,57 @@ class Inputs(ExitStack):
         with reporting_errors(str(path)):
             inside = [File(str(p), p) for p in sorted(Path(path).iterdir()) if p.is_file()]
         usable = [file for file in inside if _is_wanted(file)]
+        scenarios, answers = ([f for f in inside if f.kind == k] for k in ("scenario", "answers"))
+        if len(scenarios) == len(answers) == 1:
+            self.recording = scenarios[0], answers[0]
+        if len(scenarios) == 1 and all(file.kind == "configuration" for file in usable):
+            return scenarios + usable
         if all(file.kind == "configuration" for file in usable):
             raise InputError("this folder holds no RM log, event log or store", str(path))
         return usable
 
     def _check_kinds(self) -> None:
-        if not self.files:
-            raise InputError("give an RM log, an event log or a store")
         for file in self.files:
             if not file.head and len(self.files) == 1:
                 raise InputError("it is empty", file.name)
             if file.kind == "json":
                 raise InputError(
-                    "this JSON is neither an event log nor saved figures."
-                    " REST replies and scenarios cannot be read",
+                    "this JSON is no event log, scenario or saved figures."
+                    " REST replies cannot be read",
                     file.name,
                 )
-            if file.kind in ("figures", "history") and len(self.files) > 1:
+            if file.kind in ("figures", "history", "answers") and len(self.files) > 1:
                 raise InputError("saved figures cannot be joined with other input", file.name)
+            if file.kind == "scenario" and len(self.files) > 1:
+                raise InputError("a scenario cannot be joined with other input", file.name)
+
+    def sole(self, *kinds: Kind) -> File | None:
+        return self.files[0] if len(self.files) == 1 and self.files[0].kind in kinds else None
+
+    @property
+    def scenario(self) -> File | None:
+        return self.sole("scenario")
 
     @property
     def saved(self) -> File | None:
-        return self.files[0] if self.files[0].kind in ("figures", "history") else None
+        return self.sole("figures", "history")
 
     @property
     def sole_store(self) -> "Store | None":
         """A store whose snapshots hold, because nothing else is given."""
-        alone = len(self.files) == 1 and self.files[0].kind == "store" and not self.properties
-        return self._store(self.files[0]) if alone else None
+        return self._store(file) if (file := self.sole("store")) and not self.properties else None
 
     def events(self) -> Iterator[Event]:
         return self.overlay().over(self.recorded())
 
     def overlay(self) -> Overlay:
-        configurations = self._configurations if self.properties else 0
-        return Overlay(self.properties, configurations, what_if=self._what_if)
+        laid = {} if self.scenario else self.properties  # A scenario is played under them.
+        return Overlay(laid, self._configurations if laid else 0, what_if=self._what_if)
+
+    def decided_by(self, rules: RuleSet) -> "Inputs":
+        other = copy(self)
+        other.deciding = rules
+        return other
 
     def what_if(self, conf: Sequence[PathLike]) -> "Inputs":
         """The same input under a configuration that it never had. It closes with this one."""
@@ -110,8 +133,13 @@ class Inputs(ExitStack):
 
     def recorded(self) -> Iterator[Event]:
         """The events as they are in the input, without the configuration."""
-        if self.saved:
-            raise InputError("saved figures hold no events; `diff` compares them", self.saved.name)
+        if not self.files:
+            raise InputError("give an RM log, an event log, a store or a scenario")
+        if file := self.sole("figures", "history", "answers"):
+            raise InputError("saved figures hold no events; `diff` compares them", file.name)
+        if file := self.scenario:
+            simulation = Simulation(Ledger(self.deciding.quirks), self.deciding, file.name)
+            yield from Scenario(file, self.properties).events(simulation, self.progress)
         for kind, files in groupby(self.files, lambda file: file.kind):
             self._reading = None
             if kind == "log":

@@ -9,7 +9,7 @@ from capledger.cli.running import running
 
 
 def diff(
-    inputs: options.Inputs,
+    inputs: options.InputsOrNone = None,
     conf: options.Conf = None,
     rules: options.Rules = None,
     at: options.At = None,
@@ -19,12 +19,13 @@ def diff(
     to_rules: options.ToRules = None,
     to_at: options.ToAt = None,
     to_plugins: options.ToPlugins = None,
+    cluster: options.Cluster = None,
     output: options.Formats = Format.TABLE,
 ) -> None:
     """Show what other rules, configuration, input or code would change."""
     with running(plugins, to_plugins) as progress:
         result = capledger.diff(
-            *inputs,
+            *inputs or (),
             conf=conf or (),
             rules=rules,
             at=at,
@@ -34,6 +35,7 @@ def diff(
             to_rules=to_rules,
             to_at=to_at,
             to_plugins=to_plugins or (),
+            cluster=cluster or (),
             progress=progress,
         )
     if output is Format.JSON:

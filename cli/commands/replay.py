@@ -5,10 +5,8 @@ import typer
 import capledger
 from capledger.cli import options
 from capledger.cli.options import Format
-from capledger.cli.render.data import print_csv, print_json
+from capledger.cli.render.data import print_figures
 from capledger.cli.running import running
-from capledger.inputs.saved import ABOUT
-from capledger.projections.figures import figure_name, flatten
 
 
 def replay(
@@ -33,12 +31,9 @@ def replay(
             save=save,
             progress=progress,
         )
-    if output is Format.JSON:
-        about = {name: getattr(result, name) for name in ("rules", "release", "at", "remarks")}
-        print_json(result.figures | {ABOUT: about})
-    elif output is Format.CSV:
-        rows = ((figure_name(path), value) for path, value in flatten(result.figures).items())
-        print_csv(("figure", "value"), rows, result.remarks)
+    if output is not Format.TABLE:
+        about = {name: getattr(result, name) for name in ("rules", "release", "at")}
+        print_figures(result.figures, about, result.remarks, output)
     else:
         from capledger.cli.render.books import print_books
         from capledger.cli.render.terminal import console

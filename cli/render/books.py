@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from capledger import Replay
+from capledger import Capacities, Replay
 from capledger.cli.render.terminal import counted, print_remarks, table, text
 from capledger.projections.projection import Figures
 from capledger.projections.wording import gigabytes
@@ -31,6 +31,34 @@ def print_books(out: Console, replay: Replay) -> None:
     if replay.release_shows:
         _print_own_release(out, replay)
     print_remarks(out, replay.remarks)
+
+
+def print_capacities(out: Console, capacities: Capacities) -> None:
+    queues = capacities.figures["queues"]
+    for partition in _at(capacities.figures, "partitions") or [""]:
+        columns = ["of parent", "of all", "min GB", "min vcores", "max GB", "max vcores"]
+        columns += [] if partition else ["apps", "for a user", "AM GB"]
+        tree = table(f"queue, on {partition}" if partition else "queue", numbers=columns)
+        for branch, path in _branches(queues):
+            queue, shares = queues[path], _at(queues[path], "capacities", partition)
+            weight = _at(shares, "weight") or -1
+            cells = [
+                text(f"{weight:g}w") if weight > 0 else _percent(_at(shares, "capacity")),
+                _percent(_at(shares, "absoluteCapacity")),
+            ]
+            for bound in ("effectiveMinResource", "effectiveMaxResource"):
+                cells += (
+                    _gigabytes(_at(shares, bound, "memory")),
+                    _count(_at(shares, bound, "vCores")),
+                )
+            if not partition and "maxApplications" in queue:
+                cells += _count(queue["maxApplications"]), _count(queue["maxApplicationsPerUser"])
+                cells.append(_gigabytes(_at(queue, "usage", "", "amLimit", "memory")))
+            tree.add_row(text(branch + path.rpartition(".")[2]), *cells)
+        out.print(tree)
+        out.print()
+    out.print(text(f"The RM would accept this file; rules: {capacities.rules}", "green"))
+    print_remarks(out, capacities.remarks)
 
 
 def _print_cluster(out: Console, figures: Figures) -> None:

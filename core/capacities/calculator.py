@@ -9,9 +9,11 @@ def shares(book: Rulebook, amount: Resource, whole: Resource) -> list[float]:
     """Comparing two of these compares the amounts. Types that the whole lacks do not count."""
     if not book.cluster.settings.compares_all_resources:
         return [amount.memory]
+    return dominant_shares(amount, whole) if whole else [sum(amount.amounts().values())]
+
+
+def dominant_shares(amount: Resource, whole: Resource) -> list[float]:
     held = amount.amounts()
-    if not whole:
-        return [sum(held.values())]
     return sorted((held.get(name, 0) / n for name, n in whole.amounts().items() if n), reverse=True)
 
 

@@ -1,12 +1,14 @@
 """How many apps a leaf takes, and how many may run at once under a queue."""
 
+import math
+
 from capledger.core.capacities.shares import settings_path
 from capledger.core.queue import Queue
 from capledger.core.rules import Rule, Rulebook
 from capledger.events import DEFAULT_PARTITION, Resource
 from capledger.events.floats import float32
 
-_DEFAULT_SYSTEM_LIMIT = 10_000
+DEFAULT_SYSTEM_LIMIT = 10_000
 
 
 def in_absolute_mode(book: Rulebook, queue: Queue) -> bool:
@@ -16,7 +18,7 @@ def in_absolute_mode(book: Rulebook, queue: Queue) -> bool:
 
 def system_limit(book: Rulebook) -> int:
     limit = book.cluster.settings.number("maximum-applications")
-    return _DEFAULT_SYSTEM_LIMIT if limit is None else int(limit)
+    return DEFAULT_SYSTEM_LIMIT if limit is None else int(limit)
 
 
 def global_limit(book: Rulebook) -> int:
@@ -30,7 +32,8 @@ def own_limit(book: Rulebook, leaf: Queue) -> int | None:
 
 
 def share_of(limit: int, absolute_capacity: float) -> int:
-    return int(float32(float32(limit) * absolute_capacity))
+    share = float32(float32(limit) * absolute_capacity)
+    return 0 if math.isnan(share) else int(min(share, 2**31 - 1))
 
 
 @Rule
@@ -42,13 +45,19 @@ def max_applications(book: Rulebook, leaf: Queue) -> int | None:
     if (own := own_limit(book, leaf)) is not None or book.cluster.settings.partial:
         return own
     limit = min(global_limit(book) or system_limit(book), system_limit(book))
-    if global_limit(book) and not in_absolute_mode(book, leaf):
+    shares_unknown = not (book.cluster.settings.is_legacy or book.cluster_size())
+    if shares_unknown or (global_limit(book) and not in_absolute_mode(book, leaf)):
         return limit
     labels = book.cluster.settings.labels_mentioned(settings_path(book, leaf))
     capacities = [book.capacity(leaf.path, partition) for partition in (DEFAULT_PARTITION, *labels)]
     if None in capacities:
         return None
     return max(share_of(limit, capacity.absolute) for capacity in capacities if capacity)
+
+
+@Rule
+def lifts_user_limits(book: Rulebook, user_factor: float) -> bool:
+    return user_factor == -1
 
 
 def max_applications_per_user(book: Rulebook, leaf: Queue) -> int | None:
@@ -58,7 +67,7 @@ def max_applications_per_user(book: Rulebook, leaf: Queue) -> int | None:
     path = settings_path(book, leaf)
     percent = settings.number(f"{path}.minimum-user-limit-percent", "minimum-user-limit-percent")
     factor = settings.number(f"{path}.user-limit-factor", "user-limit-factor")
-    if factor == -1:
+    if factor is not None and lifts_user_limits(book, factor):
         return limit
     per_user = float32(float32(limit) * float32(float32(100 if percent is None else percent) / 100))
     return min(limit, int(float32(per_user * float32(1 if factor is None else factor))))

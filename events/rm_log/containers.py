@@ -18,6 +18,7 @@ from capledger.events import (
     Resource,
     Underway,
 )
+from capledger.events.rm_log import resizes
 from capledger.events.rm_log.nodes import finish_relabelling
 from capledger.events.rm_log.run import Held, Run
 from capledger.events.rm_log.shapes import Shapes, app_of, resource
@@ -77,6 +78,8 @@ def assigned(
         opening.size = resource(size)
         opening.node = node if node in run.nodes else None
         announce(run)
+    elif resizes.is_shrinking(run, container, resource(size)):
+        count = str(int(count) - 1)
     elif container not in run.containers:
         run.has_opportunistic = True
     report_node(run, node, count, free, used)
@@ -106,10 +109,15 @@ def ended(run: Run, container: ContainerId, before: str, after: str) -> None:
         complete(run, held, _REASONS[after], lingers=before == "RUNNING" and after != "COMPLETED")
 
 
-@shapes.reads(_AUDIT % "Released")
-def release_audited(run: Run, container: ContainerId) -> None:
-    if held := run.containers.get(container):  # Only if the transition's line is missing.
+@shapes.reads(_AUDIT % "Released" + r"(?:\s+RESOURCE={size})?")
+def release_audited(run: Run, container: ContainerId, size: str | None = None) -> None:
+    resized = (
+        resizes.swapped_with(run, container, resource(size)) if size and run.resizing else None
+    )
+    if held := run.containers.get(container):  # Only if it had no line for its transition.
         complete(run, held, "finished", lingers=False)
+    if resized:
+        resizes.resize(run, resized)
 
 
 @shapes.reads(

@@ -6,6 +6,7 @@ from capledger.events import (
     DEFAULT_PARTITION,
     ClusterReported,
     NodeAdded,
+    NodeDraining,
     NodeId,
     NodeRelabelled,
     NodeRemoved,
@@ -154,3 +155,12 @@ def _declare(run: Run, label: Partition, exclusive: bool | None) -> None:
 def _count(run: Run, partition: Partition, change: int) -> None:
     if partition and (nodes := run.labelled_nodes.pop(partition, 0) + change):
         run.labelled_nodes[partition] = nodes
+
+
+@shapes.reads(
+    r"{word} Node Transitioned from"
+    r" (?:RUNNING to (DECOMMISSIONING)|DECOMMISSIONING to RUNNING)"
+)
+def draining(run: Run, node: NodeId, begins: str | None) -> None:
+    if node in run.nodes:
+        run.emit(NodeDraining(node, draining=begins is not None))

@@ -16,6 +16,7 @@ from capledger.events.rm_log import (
     nodes,
     queues,
     reservations,
+    resizes,
     runs,
 )
 from capledger.events.rm_log.run import HELD_BACK, Run
@@ -27,7 +28,9 @@ _BLOCK_CHARACTERS = 2**18
 @cache
 def _scanner() -> Scanner:
     commonest_first = containers, reservations, apps, nodes, moves, fair, runs, completion_totals
-    return Scanner(shape for module in (*commonest_first, queues) for shape in module.shapes)
+    return Scanner(
+        shape for module in (*commonest_first, queues, resizes) for shape in module.shapes
+    )
 
 
 class RmLogReader:

@@ -91,6 +91,7 @@ class Run:
         self.containers: dict[ContainerId, Held] = {}
         self.lingering: dict[ContainerId, NodeId] = {}
         self.has_opportunistic = False
+        self.resizing: dict[ContainerId, Resource] = {}  # To the size that was asked for.
 
         # A parent's `used` as last printed, and what has changed it since.
         self.printed_used: dict[QueuePath, Resource] = {}

@@ -30,6 +30,13 @@ class AppSubmitted(AppEvent, frozen=True):
     am_partition: Partition = DEFAULT_PARTITION
 
 
+class AppRejected(Event, frozen=True):
+    """The scheduler turns an application away. Nothing changes."""
+
+    app: AppId
+    reason: str
+
+
 class AttemptStarted(AppEvent, frozen=True):
     """An attempt joins the app's queue, and waits to be activated."""
 
@@ -42,6 +49,10 @@ class AttemptAdmitted(AppEvent, frozen=True):
 
 class AppActivated(AppEvent, frozen=True):
     """The app's attempt fits under the AM limits, and may be given containers."""
+
+
+class WaitingAppRanked(AppEvent, frozen=True):
+    """A fair leaf has begun to serve an app that it has not activated."""
 
 
 class AttemptFinished(AppEvent, frozen=True):
@@ -112,6 +123,12 @@ class ContainerAllocated(ContainerEvent, frozen=True):
     partition: Partition | None = DEFAULT_PARTITION  # Counts only without a node. None: a label.
     asked_partition: Partition | None = None  # Given where it is not the node's.
     priority: int | None = None  # Of the ask that this container answers.
+
+
+class ContainerResized(ContainerEvent, frozen=True):
+    """An allocated container grows or shrinks."""
+
+    size: Resource
 
 
 class ContainerCompleted(ContainerEvent, frozen=True):

@@ -19,6 +19,8 @@ class RmStarted(Event, frozen=True):
     release: str | None = None
     scheduler: Literal["capacity", "fair"] = "capacity"
     asks_logged: bool = True  # If not, pending resources are unknown rather than 0.
+    limits_logged: bool = False  # Likewise for AM limits.
+    resource_types: tuple[str, ...] = ()  # Beyond memory and vcores. Nodes may bring more.
 
 
 class RemarkMade(Event, frozen=True):
@@ -71,6 +73,15 @@ class QueueEntitled(QueueEvent, frozen=True):
 
     entitled: bool | None  # None: the policy may have acted, and the input does not say.
     partition: Partition = DEFAULT_PARTITION
+    recalculated: bool = False  # As part of working out the parent's queues afresh.
+    fraction: float | None = None  # Of its parent, as the policy took the template to be.
+
+
+class AmLimitSet(QueueEvent, frozen=True):
+    """A leaf works out how much its AMs may have together. It depends on what is free just then."""
+
+    limit: Resource
+    partition: Partition = DEFAULT_PARTITION
 
 
 class QueueRemoved(QueueEvent, frozen=True):
@@ -96,6 +107,12 @@ class NodeResized(NodeEvent, frozen=True):
     """A node's size changes, possibly to less than it has allocated."""
 
     size: Resource
+
+
+class NodeDraining(NodeEvent, frozen=True):
+    """A node's graceful decommissioning begins, or is called off."""
+
+    draining: bool = True
 
 
 class NodeRelabelled(NodeEvent, frozen=True):

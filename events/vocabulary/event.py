@@ -23,7 +23,7 @@ def lineage(queue: QueuePath) -> tuple[QueuePath, ...]:
     return (queue, *lineage(parent)) if parent else (queue,)
 
 
-def _snake_case(class_name: str) -> str:
+def snake_case(class_name: str) -> str:
     return re.sub(r"(?<=.)(?=[A-Z])", "_", class_name).lower()
 
 
@@ -33,7 +33,7 @@ class Event(
     gc=False,
     kw_only=True,
     tag_field="event",
-    tag=_snake_case,
+    tag=snake_case,
     omit_defaults=True,
     forbid_unknown_fields=True,
 ):

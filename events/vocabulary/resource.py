@@ -1,5 +1,6 @@
 """An amount of memory, vcores and any other resource types."""
 
+import math
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -30,6 +31,8 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
 
     def __mul__(self, factor: float) -> "Resource":
         """Each product is truncated, as in YARN."""
+        if not math.isfinite(factor):
+            return NOTHING
         others = {name: whole for name, n in self.others.items() if (whole := int(n * factor))}
         return Resource(int(self.memory * factor), int(self.vcores * factor), others)
 

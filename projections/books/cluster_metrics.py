@@ -2,7 +2,7 @@
 
 from capledger.core.rules import Rule
 from capledger.events import ROOT, Resource
-from capledger.projections.accounts import ALLOCATED_GAUGE, NODES, PENDING, RESERVED_GAUGE
+from capledger.projections.accounts import ALLOCATED_GAUGE, DRAINING, NODES, PENDING, RESERVED_GAUGE
 from capledger.projections.books.queue_metrics import APP_COUNTERS, available, gauge, headroom
 from capledger.projections.projection import Figures, Projection
 from capledger.projections.view import View
@@ -49,7 +49,8 @@ class ClusterMetrics(Projection):
             "containersAllocated": allocated.count,
             "containersReserved": reserved.count,
             "containersPending": pending.count if asks_known else None,
-            "activeNodes": view.total(NODES, "", view.cluster.partitions).count,
+            "activeNodes": view.total(NODES, "", view.cluster.partitions).count
+            - view.count(DRAINING, ""),
         }
         figures["partitions"] = {
             partition: {"exclusive": exclusive, "total": view.show(view.partition_size(partition))}

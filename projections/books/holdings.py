@@ -33,6 +33,12 @@ class HoldingsProjection(Projection, ABC):
         app = self.cluster.app(ended.app)
         self._leaves(app, app.holding(ended.container))
 
+    @on(ev.ContainerResized)
+    def resized(self, resized: ev.ContainerResized) -> None:
+        app = self.cluster.app(resized.app)
+        self._leaves(app, held := app.holding(resized.container))
+        self.post(app.queue, app.user, held.partition, resized.size, False, +1)
+
     @on(ev.ReservationIdentified)
     def identified(self, told: ev.ReservationIdentified) -> None:
         app = self.cluster.app(told.app)

@@ -3,7 +3,7 @@
 from capledger import events as ev
 from capledger.core import Node
 from capledger.core.dispatch import on
-from capledger.projections.accounts import ALL_NODES, NODES, ON_NODE, Tally, post
+from capledger.projections.accounts import ALL_NODES, DRAINING, NODES, ON_NODE, Tally, post
 from capledger.projections.projection import Figures, Projection
 from capledger.projections.view import View
 
@@ -38,6 +38,7 @@ class NodeTotals(Projection):
     def removed(self, removed: ev.NodeRemoved) -> None:
         node = self.cluster.node(removed.node)
         self._count_node(node.partition, node.size, -1)
+        self.accounts[DRAINING, "", "", ""].count -= node.draining
         self.accounts.pop((ON_NODE, node.id, "", ""), None)
 
     @on(ev.ContainerAllocated)
@@ -49,6 +50,18 @@ class NodeTotals(Projection):
         held = self.cluster.app(completed.app).holding(completed.container)
         if not (held.reserved or completed.lingers):
             self._count_container(held.node, held.size, -1)
+
+    @on(ev.ContainerResized)
+    def container_resized(self, resized: ev.ContainerResized) -> None:
+        held = self.cluster.app(resized.app).holding(resized.container)
+        self._count_container(held.node, held.size, -1)
+        self._count_container(held.node, resized.size, +1)
+
+    @on(ev.NodeDraining)
+    def draining(self, told: ev.NodeDraining) -> None:
+        self.accounts[DRAINING, "", "", ""].count += (
+            told.draining - self.cluster.node(told.node).draining
+        )
 
     @on(ev.ContainerVacated)
     def vacated(self, vacated: ev.ContainerVacated) -> None:

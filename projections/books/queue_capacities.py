@@ -1,5 +1,7 @@
 """QueueCapacities: each queue's configured, used and reserved fractions of each partition."""
 
+import math
+
 from capledger.core import Queue
 from capledger.core.capacities.calculator import exceeds, ratio
 from capledger.core.capacities.shares import settings_path
@@ -36,18 +38,28 @@ def guarantee(view: View, queue: QueuePath, partition: Partition) -> Resource | 
 @Rule
 def yardstick(view: View, queue: Queue, partition: Partition) -> Resource | None:
     """What `usedCapacity` is a fraction of: the guarantee, but at least one container."""
-    promised, size = guarantee(view, queue.path, partition), span(view, partition)
+    return yardstick_of(view, queue, partition, guarantee(view, queue.path, partition))
+
+
+def yardstick_of(
+    view: View, queue: Queue, partition: Partition, promised: Resource | None
+) -> Resource | None:
+    if promised == NOTHING and settings_path(view, queue) != queue.path:
+        promised = template_guarantee(view, queue, partition)
     if promised is None:
         return None
-    if queue.auto_created and not promised:  # As if it had its template's capacity.
-        template = view.cluster.settings.minimum(settings_path(view, queue), partition)
-        parent = view.capacity(queue.parent, partition)
-        if isinstance(template, float) and parent:
-            promised = size * float32(template * parent.absolute)
-        elif isinstance(template, Resource):
-            promised = template
     smallest = view.cluster.settings.minimum_allocation
-    return smallest if exceeds(view, smallest, promised, size) else promised
+    return smallest if exceeds(view, smallest, promised, span(view, partition)) else promised
+
+
+@Rule
+def template_guarantee(view: View, leaf: Queue, partition: Partition) -> Resource | None:
+    """What an auto-created leaf would have if it were entitled."""
+    template = view.cluster.settings.minimum(settings_path(view, leaf), partition)
+    parent = view.capacity(leaf.parent, partition)
+    if isinstance(template, float) and parent:
+        return span(view, partition) * float32(template * parent.absolute)
+    return template if isinstance(template, Resource) else None
 
 
 @Rule
@@ -80,10 +92,16 @@ class QueueCapacities(Projection):
         }
 
 
+def _shown(share: float | None) -> float | None:
+    """JSON has no NaN, and no infinity."""
+    return None if share is None or not math.isfinite(share) else shortest(share)
+
+
 def _describe(view: View, queue: Queue, partition: Partition) -> Figures:
     capacity = view.capacity(queue.path, partition)
     used, absolute_used = fractions(view, USED, queue, partition)
     reserved, absolute_reserved = fractions(view, RESERVED, queue, partition)
+    weighed = capacity is not None and not view.cluster.settings.partial
     shares = {
         "capacity": capacity.fraction if capacity else None,
         "absoluteCapacity": capacity.absolute if capacity else None,
@@ -93,11 +111,11 @@ def _describe(view: View, queue: Queue, partition: Partition) -> Figures:
         "absoluteUsedCapacity": absolute_used,
         "reservedCapacity": reserved,
         "absoluteReservedCapacity": absolute_reserved,
-        "weight": None,
-        "normalizedWeight": None,
+        "weight": capacity.weight if capacity and weighed else None,
+        "normalizedWeight": capacity.normalized_weight if capacity and weighed else None,
     }
     return {
-        **{name: share and shortest(share) for name, share in shares.items()},
+        **{name: _shown(share) for name, share in shares.items()},
         "effectiveMinResource": view.show(effective(view, "minimum", queue.path, partition)),
         "effectiveMaxResource": view.show(effective(view, "maximum", queue.path, partition)),
     }

@@ -1,8 +1,17 @@
 """QueueMetrics: the gauges and counters of JMX. A reservation is not allocated."""
 
 from capledger.core import Queue
+from capledger.core.dispatch import on
 from capledger.core.rules import Rule
-from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
+from capledger.events import (
+    DEFAULT_PARTITION,
+    NOTHING,
+    ROOT,
+    ContainerResized,
+    Partition,
+    QueuePath,
+    Resource,
+)
 from capledger.projections.accounts import (
     ALLOCATED_GAUGE,
     GRANTED,
@@ -97,6 +106,13 @@ class QueueMetrics(HoldingsProjection):
         )
         if sign > 0 and not reserved:
             self.accounts.post(GRANTED, queue, partition, NOTHING, +1)
+
+    @on(ContainerResized)
+    def not_granted_anew(self, resized: ContainerResized) -> None:
+        app = self.cluster.app(resized.app)
+        self.accounts.post(
+            GRANTED, app.queue, app.holding(resized.container).partition, NOTHING, -1
+        )
 
     def describe_queue(self, view: View, queue: Queue, figures: Figures) -> None:
         path, asks_known = queue.path, view.cluster.started.asks_logged

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from capledger.core import Queue
 from capledger.core.rules import Rule
-from capledger.events import Partition, QueuePath, Resource
+from capledger.events import NOTHING, Partition, QueuePath, Resource
 from capledger.projections.accounts import (
     ACTIVE_ATTEMPTS,
     AM_USED,
@@ -64,6 +64,7 @@ class ResourceUsage(HoldingsProjection):
         if view.cluster.started.scheduler == "fair":
             return
         figures["numContainers"] = view.total(USED, queue.path, view.every_partition()).count
+        unset = NOTHING if view.cluster.started.limits_logged else None
         figures["usage"] = {
             partition: {
                 **{
@@ -71,7 +72,7 @@ class ResourceUsage(HoldingsProjection):
                     for figure in (USED, RESERVED, PENDING)
                 },
                 "amUsed": view.show(am_used(view, queue, partition, "")),
-                "amLimit": None,
+                "amLimit": view.show(queue.am_limits.get(partition, unset)),
             }
             for partition in view.cluster.partitions
         }

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from capledger.projections.diff.answers import shared
 from capledger.projections.diff.sides import Replayed, RuleSets, Side
 from capledger.projections.figures import Path, Section, differences, figure_name
 from capledger.projections.ledger import Position
@@ -26,8 +27,9 @@ class Difference(Struct):
 
 
 class Comparison:
-    def __init__(self, left: Side, right: Side) -> None:
-        self._left, self._right = left, right
+    def __init__(self, left: Side, right: Side, *, only_shared: bool = False) -> None:
+        """`only_shared` passes over figures that one side does not keep."""
+        self._left, self._right, self._only_shared = left, right, only_shared
         self._parted: dict[Path, Difference] = {}
         self._rule_sets = None
         if isinstance(left, Replayed) and isinstance(right, Replayed):
@@ -60,6 +62,7 @@ class Comparison:
 
     def _differences(self, sections: Iterable[Section]) -> Iterator[tuple[Path, Any, Any]]:
         for section in sections:
-            yield from differences(
-                self._left.figures(section), self._right.figures(section), section
-            )
+            left, right = self._left.figures(section), self._right.figures(section)
+            if self._only_shared and left and right and left != right:
+                left, right = shared(left, right, ())
+            yield from differences(left, right, section)

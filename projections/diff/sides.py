@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from capledger.events import ROOT, Event, RmStarted
-from capledger.projections.figures import Section, describe, sections
+from capledger.projections.figures import Section, assemble, describe, sections
 from capledger.projections.ledger import Ledger
 from capledger.projections.projection import Figures
 from capledger.projections.quirk import Quirk
@@ -33,6 +33,9 @@ class Replayed:
 
     def figures(self, section: Section) -> Figures:
         return describe(self.view, self.ledger.projections, section)
+
+    def whole(self) -> Figures:
+        return assemble((section, self.figures(section)) for section in self.sections())
 
 
 class RuleSets:

@@ -13,14 +13,19 @@ from capledger.core.capacities.shares import (
 )
 from capledger.core.rules import Rulebook
 from capledger.core.settings import Share
-from capledger.events import Partition, QueuePath
+from capledger.events import Partition, QueuePath, Resource
 from capledger.events.floats import float32
+from capledger.projections.accounts import post
+from capledger.projections.books.queue_capacities import guarantee, yardstick, yardstick_of
+from capledger.projections.books.queue_metrics import counted_as_promised
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
 from capledger.projections.quirks.lags import (
+    CONTAINER_CHANGES,
     RECALCULATIONS,
     catch_up_below_parent,
     catch_up_everywhere,
+    catch_up_on_change,
 )
 from capledger.projections.view import View
 
@@ -51,7 +56,7 @@ def _(minimum: Share, book: Rulebook, queue: Queue, partition: Partition) -> Sha
 stale_limits = Quirk(
     "stale-limits-after-entitlement",
     "drift",
-    "A leaf whose entitlement changes keeps its old maxApplications.",
+    "A leaf whose entitlement changes keeps its old maxApplications, and shows its old room.",
     figure="maxApplications",
     effect="a leaf that has gained capacity refuses every app",
     remedy="run `yarn rmadmin -refreshQueues`, or set the template's maximum-applications",
@@ -61,11 +66,25 @@ stale_limits.on(ev.QueueCreated)(catch_up_below_parent)
 _OLD_LIMIT = "old limit"
 
 
+_OLD_GUARANTEE = "old guarantee"
+
+
+@stale_limits.on(*CONTAINER_CHANGES, ev.AppMoved)
+def _(event: ev.AppEvent, books: Books, error: ErrorBook) -> None:
+    limits_kept = {account: tally for account, tally in error.items() if account[0] == _OLD_LIMIT}
+    catch_up_on_change(event, books, error)
+    error.update(limits_kept)
+
+
 @stale_limits.on(ev.QueueEntitled)
 def _(entitled: ev.QueueEntitled, books: Books, error: ErrorBook) -> str | None:
+    if entitled.recalculated:
+        return None
     leaf, account = books.cluster.queues[entitled.queue], (_OLD_LIMIT, entitled.queue, "", "")
     if account not in error and (limit := limits.max_applications(View(books), leaf)) is not None:
         error[account].count = limit + 1  # So that a limit of 0 is told from none.
+    if (account := (_OLD_GUARANTEE, leaf.path, entitled.partition, "")) not in error:
+        post([error[account]], guarantee(View(books), leaf.path, entitled.partition), 1)
     if entitled.entitled in (None, leaf.entitled.get(entitled.partition, entitled.entitled)):
         return None
     change = "gained" if entitled.entitled else "lost"
@@ -76,6 +95,18 @@ def _(entitled: ev.QueueEntitled, books: Books, error: ErrorBook) -> str | None:
 def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
     kept = book.count(_OLD_LIMIT, leaf.path)
     return kept - 1 if kept else limit
+
+
+@stale_limits.adjusts(counted_as_promised)
+def _(promised: Resource | None, view: View, queue: str, partition: Partition) -> Resource | None:
+    kept = view.tally((_OLD_GUARANTEE, queue, partition, ""))
+    return kept.amount if kept else promised
+
+
+@stale_limits.adjusts(yardstick)
+def _(now: Resource | None, view: View, queue: Queue, partition: Partition) -> Resource | None:
+    kept = view.tally((_OLD_GUARANTEE, queue.path, partition, ""))
+    return yardstick_of(view, queue, partition, kept.amount) if kept else now
 
 
 template_in_fractions = Quirk(
@@ -105,5 +136,8 @@ def _(
     parent = book.capacity(queue.parent, partition) if book.count(_NEW, queue.path) else None
     if capacity is None or parent is None:
         return capacity
-    share = float32(capacity.maximum_fraction * parent.absolute_maximum)
-    return replace(capacity, absolute_maximum=share, maximum=book.partition_size(partition) * share)
+    share = capacity.maximum_fraction and float32(
+        capacity.maximum_fraction * parent.absolute_maximum
+    )
+    maximum = book.partition_size(partition) * share
+    return replace(capacity, absolute_maximum=share, maximum=maximum)

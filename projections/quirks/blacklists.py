@@ -1,5 +1,6 @@
 """What goes wrong when an app blacklists a node. The sums stay right, so nothing is posted."""
 
+from capledger.core.scheduler.scheduler import cancels_blacklisted_reservations
 from capledger.projections.quirk import Quirk
 
 reservation_outlives_blacklisting = Quirk(
@@ -9,3 +10,4 @@ reservation_outlives_blacklisting = Quirk(
     effect="the node stands idle while other apps wait",
     remedy="kill the app, or restart the node's NodeManager; no release that we tried has a fix",
 )
+reservation_outlives_blacklisting.decides(cancels_blacklisted_reservations, False)

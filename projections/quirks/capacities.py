@@ -1,5 +1,6 @@
 """How releases differ over capacities, and over the limits that follow from them."""
 
+import math
 from itertools import product
 
 from msgspec.structs import replace
@@ -7,8 +8,9 @@ from msgspec.structs import replace
 from capledger import events as ev
 from capledger.core import Queue
 from capledger.core.capacities import limits
-from capledger.core.capacities.calculator import ratio
-from capledger.core.capacities.shares import Capacity, capacity_of
+from capledger.core.capacities.calculator import dominant_shares, ratio, shares
+from capledger.core.capacities.shares import Capacity, capacity_of, fraction_of
+from capledger.core.java_order import hash_order, string_code
 from capledger.core.rules import Rulebook
 from capledger.core.settings import Settings
 from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
@@ -18,6 +20,7 @@ from capledger.projections.books.queue_capacities import effective, guarantee, y
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
 from capledger.projections.quirks.labels import has_labels
+from capledger.projections.quirks.lags import catch_up_everywhere
 from capledger.projections.view import View
 
 
@@ -25,8 +28,10 @@ def has_absolute_queues(view: View, queue: QueuePath) -> bool:
     return view.cluster.settings.has_absolute_amounts
 
 
-def _default_share(book: Rulebook, leaf: Queue, limit: int) -> int | None:
-    capacity = book.capacity(leaf.path, DEFAULT_PARTITION)
+def _default_share(
+    book: Rulebook, leaf: Queue, limit: int, partition: Partition = DEFAULT_PARTITION
+) -> int | None:
+    capacity = book.capacity(leaf.path, partition)
     return limits.share_of(limit, capacity.absolute) if capacity else None
 
 
@@ -42,9 +47,12 @@ limit_ignores_labels.shows_while()(has_labels)
 def _(limit: int | None, book: Rulebook, leaf: Queue) -> int | None:
     if limit is None or limits.own_limit(book, leaf) is not None or limits.global_limit(book):
         return limit
-    if limits.in_absolute_mode(book, leaf) and book.cluster.settings.labels_mentioned(leaf.path):
-        return None  # Each partition overwrites the limit, in the order of a hash table.
-    return _default_share(book, leaf, limits.system_limit(book))
+    last = DEFAULT_PARTITION
+    if limits.in_absolute_mode(book, leaf):  # Each partition overwrites the limit in turn.
+        last = hash_order([last, *book.cluster.settings.labels_mentioned(leaf.path)], string_code)[
+            -1
+        ]
+    return _default_share(book, leaf, limits.system_limit(book), last)
 
 
 limit_overridden = Quirk(
@@ -144,6 +152,45 @@ def _(
     return kept.amount if kept else amount
 
 
+share_of_nothing = Quirk(
+    "share-of-nothing-is-nan",
+    "display",
+    "By dominant shares, an absolute queue's fraction of an empty parent or cluster is NaN.",
+    figure="capacity",
+    effect="REST gives NaN, which is no JSON, and the leaf's maxApplications is 0",
+    remedy="read effectiveMinResource instead",
+)
+share_of_nothing.shows_while()(
+    lambda view, queue: (
+        view.cluster.settings.compares_all_resources
+        and (view.cluster.settings.has_absolute_amounts or not view.cluster.settings.is_legacy)
+    )
+)
+
+
+@share_of_nothing.adjusts(fraction_of)
+def _(share: float, book: Rulebook, part: Resource, of: Resource, cluster: Resource) -> float:
+    if not book.cluster.settings.compares_all_resources:
+        return share
+    return share if any(dominant_shares(part, cluster) + dominant_shares(of, cluster)) else math.nan
+
+
+share_of_nothing_is_infinite = Quirk(
+    "share-of-nothing-is-infinite",
+    "display",
+    "An absolute queue's fraction of a partition that has no nodes is infinite.",
+    figure="maxApplications",
+    effect="the leaf takes any number of apps",
+    remedy="set the leaf's maximum-applications",
+)
+share_of_nothing_is_infinite.shows_while()(has_absolute_queues)
+
+
+@share_of_nothing_is_infinite.adjusts(fraction_of)
+def _(share: float, book: Rulebook, part: Resource, of: Resource, cluster: Resource) -> float:
+    return math.inf if shares(book, part, cluster)[0] > 0 >= shares(book, of, cluster)[0] else share
+
+
 bare_guarantee = Quirk(
     "used-capacity-of-bare-guarantee",
     "definition",
@@ -160,6 +207,27 @@ def _(view: View, queue: QueuePath) -> bool:
 @bare_guarantee.adjusts(yardstick)
 def _(floored: Resource | None, view: View, queue: Queue, partition: Partition) -> Resource | None:
     return guarantee(view, queue.path, partition)
+
+
+share_of_nothing_is_infinite.on(ev.QueuesConfigured, ev.RefreshRefused)(catch_up_everywhere)
+
+
+@share_of_nothing_is_infinite.on(ev.QueueCreated)
+def _(created: ev.QueueCreated, books: Books, error: ErrorBook) -> None:
+    """A leaf that is created then has 0 times infinity there, until a refresh."""
+    settings, parent = books.cluster.settings, ev.lineage(created.queue)[1]
+    for label in settings.labels_mentioned(parent):
+        is_absolute = isinstance(settings.minimum(parent, label), Resource)
+        if is_absolute and not View(books).partition_size(label):
+            error[f"NaN on {label}", created.queue, "", ""].count = 1
+
+
+@share_of_nothing_is_infinite.adjusts(capacity_of)
+def _(
+    capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
+) -> Capacity | None:
+    spoiled = queue.auto_created and book.count(f"NaN on {partition}", queue.path)
+    return replace(capacity, absolute=math.nan) if capacity and spoiled else capacity
 
 
 shares_in_floats = Quirk(

@@ -1,7 +1,17 @@
 """How releases differ over node labels."""
 
 from capledger.core import Queue
-from capledger.events import NOTHING, NodeAdded, NodeRelabelled, Partition, QueuePath, Resource
+from capledger.core.capacities.shares import Capacity, capacity_of
+from capledger.core.rules import Rulebook
+from capledger.events import (
+    NOTHING,
+    ROOT,
+    NodeAdded,
+    NodeRelabelled,
+    Partition,
+    QueuePath,
+    Resource,
+)
 from capledger.projections.accounts import ALLOCATED_GAUGE, AM_USED, GRANTED, USED
 from capledger.projections.books.queue_capacities import guarantee, span
 from capledger.projections.books.queue_metrics import gauged_partitions, headroom, unused
@@ -48,9 +58,6 @@ def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
     node, apps = books.cluster.node(relabelled.node), books.cluster.apps
     old, new = node.partition, relabelled.partition
     ended = {name: held for name, held in node.lingering.items() if held.app in apps}
-    for app, running in books.cluster.occupants(node.id):
-        if running.id == app.master and app.attempt != "active":  # Not in amUsed, yet moved.
-            error.transfer(AM_USED, None, (app.queue, old), (app.queue, new), app.user)
     if old == new or not ended:
         return None
     for held in ended.values():
@@ -132,3 +139,20 @@ def _(
     used: Resource | None, view: View, leaf: Queue, partition: Partition, user: str
 ) -> Resource | None:
     return NOTHING if partition else masters(view, leaf, view.every_partition(), user)
+
+
+root_needs_capacity = Quirk(
+    "root-needs-label-capacity",
+    "definition",
+    "Unless the root is given a capacity on a label, every queue has nothing there.",
+)
+root_needs_capacity.shows_while()(has_labels)
+
+
+@root_needs_capacity.adjusts(capacity_of)
+def _(
+    capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
+) -> Capacity | None:
+    settings = book.cluster.settings
+    lacks = queue.path == ROOT and not (settings.partial or settings.mentions(ROOT, partition))
+    return Capacity() if lacks else capacity

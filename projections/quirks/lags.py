@@ -26,8 +26,10 @@ def catch_up_everywhere(event: ev.Event, books: Books, error: ErrorBook) -> None
 
 
 def catch_up_below_parent(created: ev.QueueCreated, books: Books, error: ErrorBook) -> None:
-    parent = created.queue.rpartition(".")[0]
-    for account in [account for account in error if parent in lineage(account[1])]:
+    parent, cluster = lineage(created.queue)[1], books.cluster
+    top = cluster.queues.recalculated_from(parent, cluster.settings)
+    skipped = 0 if top == parent else 1  # From above the parent, only what is below is reached.
+    for account in [account for account in error if top in lineage(account[1])[skipped:]]:
         del error[account]
 
 

@@ -2,6 +2,7 @@
 
 from capledger.core import Container
 from capledger.core.capacities.limits import max_parallel_apps
+from capledger.core.scheduler.admission import admits_after_move
 from capledger.events import NOTHING, AppMoved, AttemptFinished, QueuePath, lineage
 from capledger.projections.accounts import (
     ALLOCATED_GAUGE,
@@ -14,7 +15,7 @@ from capledger.projections.accounts import (
 from capledger.projections.books.queue_metrics import reserved_containers
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
-from capledger.projections.quirks.users import forget_user_without_apps
+from capledger.projections.quirks.users import forget_noted_user, note_user_without_apps
 from capledger.projections.view import View
 from capledger.projections.wording import RESTART, held_by, move_of
 
@@ -34,11 +35,11 @@ def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
     for held in app.reservations.values():
         arrival, origin = (moved.queue, held.partition), (app.queue, held.partition)
         error.transfer(USED, held.size, arrival, origin, app.user)
-    forget_user_without_apps(moved, books, error)
     return f"{move_of(app, moved)} while it held {held_by(app)}" if app.reservations else None
 
 
-reservation_stays_used.on(AttemptFinished)(forget_user_without_apps)
+reservation_stays_used.on(AttemptFinished, AppMoved)(note_user_without_apps)
+reservation_stays_used.on(AttemptFinished, AppMoved)(forget_noted_user)
 
 
 reservation_stays_reserved = Quirk(
@@ -133,6 +134,7 @@ runnable_count_stays = Quirk(
     effect="apps are held back although there is room for them to run",
     remedy=f"raise the parent's max-parallel-apps, or {RESTART}",
 )
+runnable_count_stays.decides(admits_after_move, False)
 runnable_count_stays.shows_while()(
     lambda view, queue: max_parallel_apps(view, view.cluster.queues[queue]) is not None
 )

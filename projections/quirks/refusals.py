@@ -1,6 +1,7 @@
 """What a refused refresh leaves behind: the queues built from it share the real ones' gauges."""
 
 from capledger import events as ev
+from capledger.core.scheduler.refreshing import rolls_back
 from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
 from capledger.projections.books.queue_capacities import guarantee
 from capledger.projections.books.queue_metrics import unused
@@ -64,6 +65,8 @@ def _track(quirk: Quirk) -> None:
 
 _track(frees_available)
 _track(zeroes_available)
+frees_available.decides(rolls_back, False)
+zeroes_available.decides(rolls_back, False)
 
 
 @frees_available.adjusts(unused)

@@ -37,6 +37,14 @@ stale_reserved_capacity.on(ev.QueueCreated)(catch_up_below_parent)
 stale_reserved_capacity.on(ev.AppMoved)(catch_up_on_change)
 
 
+@stale_reserved_capacity.on(ev.QueueEntitled)
+def _(entitled: ev.QueueEntitled, books: Books, error: ErrorBook) -> None:
+    for account in [
+        account for account in error if account[1] == entitled.queue and entitled.recalculated
+    ]:
+        del error[account]
+
+
 @stale_reserved_capacity.on(*CONTAINER_CHANGES)
 def _(event: ev.ContainerEvent, books: Books, error: ErrorBook) -> str | None:
     if not error and isinstance(event, ev.ContainerAllocated | ev.ContainerCompleted):

@@ -1,6 +1,7 @@
 """What goes wrong with apps that max-parallel-apps holds back."""
 
 from capledger.events import (
+    AppActivated,
     AppEvent,
     AppFinished,
     AppMoved,
@@ -14,31 +15,37 @@ from capledger.projections.accounts import (
     PENDING_ATTEMPTS,
     USED,
     WAITING,
-    Tally,
     post,
 )
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
 from capledger.projections.wording import RESTART
 
+_DROPPED = "dropped "  # Marks what is due to be taken off an account.
 
-def forget_user_without_apps(left: AppEvent, books: Books, error: ErrorBook) -> None:
+
+def note_user_without_apps(left: AppEvent, books: Books, error: ErrorBook) -> None:
     """A queue drops its record of a user in whom it counts no apps, whatever that record holds."""
     app = books.cluster.app(left.app)
     counts = [(figure, app.queue, "", app.user) for figure in (ACTIVE_ATTEMPTS, PENDING_ATTEMPTS)]
-    arriving = isinstance(left, AttemptStarted) and not left.held_back
-    apps = sum(books.accounts[account].count for account in counts) - arriving
+    apps = sum(books.accounts[account].count for account in counts)
     if not error or apps + sum(error[account].count for account in counts if account in error):
         return
     labels = [*books.cluster.partitions, None]
     usage = [(figure, app.queue, label, app.user) for figure in (USED, AM_USED) for label in labels]
     for account in counts + usage:
-        error[account].absorb(error[account].copy(), -1)
-        error[account].absorb(books.accounts.get(account) or Tally(), -1)
-    error[counts[1]].count += arriving
+        for held in filter(None, (error.get(account), books.accounts.get(account))):
+            error[_DROPPED + account[0], *account[1:]].absorb(held)
     for other in map(books.cluster.app, books.cluster.queues[app.queue].apps - {app.id}):
         if other.user == app.user and other.attempt == "active":
-            post([error[AM_USED, app.queue, other.am_partition, app.user]], other.am_size, -1)
+            due = error[_DROPPED + AM_USED, app.queue, other.am_partition, app.user]
+            post([due], other.am_size, +1)
+
+
+def forget_noted_user(event: AppEvent, books: Books, error: ErrorBook) -> None:
+    for figure, queue, label, user in [a for a in error if a[0].startswith(_DROPPED)]:
+        due = error.pop((figure, queue, label, user))
+        error[figure.removeprefix(_DROPPED), queue, label, user].absorb(due, -1)
 
 
 held_back_end_drops_user = Quirk(
@@ -60,8 +67,9 @@ def _(left: AppEvent, books: Books, error: ErrorBook) -> str | None:
     return None
 
 
-# The RM prints the record once more as it drops it, so we drop it with the app's next event.
-held_back_end_drops_user.on(AppFinished, AttemptStarted, AppMoved)(forget_user_without_apps)
+held_back_end_drops_user.on(AttemptFinished, AppMoved)(note_user_without_apps)
+# The RM prints the record once more as it drops it, so we drop it with the next event.
+held_back_end_drops_user.on(AppFinished, AttemptStarted, AppActivated, AppMoved)(forget_noted_user)
 
 
 admission_counts_twice = Quirk(

@@ -7,7 +7,17 @@ import pytest
 from typer.testing import CliRunner
 
 from capledger.cli.main import app
-from support import FIXTURES, PROJECT, RECORDINGS, log_of, opening, running, saved, written
+from support import (
+    FIXTURES,
+    PROJECT,
+    RECORDINGS,
+    SCENARIOS,
+    log_of,
+    opening,
+    running,
+    saved,
+    written,
+)
 
 BROKEN = RECORDINGS / "2.7.3-move-with-reservation"
 HEALTHY = RECORDINGS / "3.4.1-yarn-10902-healthy-twin"
@@ -22,6 +32,28 @@ def run(*arguments, **options):
     ("arguments", "status", "shown"),
     [
         (["replay", BROKEN], 0, "root"),
+        (["simulate", SCENARIOS / "refused-refresh.jsonl"], 0, "root"),
+        (
+            ["capacities", BROKEN / "capacity-scheduler.xml", "--cluster", "memory=9Gi,vcores=9"],
+            0,
+            "root",
+        ),
+        (
+            [
+                "hunt",
+                "--rules",
+                "3.5.0",
+                "--scenarios",
+                1,
+                "--seed",
+                3,
+                "--commands",
+                200,
+                "--no-shrink",
+            ],
+            1,
+            "stale",
+        ),
         (["replay", RECORDINGS / "3.4.1-yarn-3432-fair-scheduler"], 0, "root"),
         (["audit", BROKEN], 1, "YARN-9838"),
         (["audit", HEALTHY], 0, "stale-reserved-capacity"),
@@ -98,3 +130,20 @@ def test_the_demo_finds_its_bug_and_leaves_its_files_on_request(tmp_path):
     result = run("demo", tmp_path / "demo")
     assert (result.exit_code, "drift, observed  YARN-9838" in result.stdout) == (0, True)
     assert run("audit", tmp_path / "demo").exit_code == 1
+
+
+def test_simulate_each_prints_every_step_in_every_format():
+    each = "simulate", SCENARIOS / "refused-refresh.jsonl", "--each"
+    answers = [json.loads(line) for line in run(*each, "--format", "json").stdout.splitlines()]
+    assert [answer["step"] for answer in answers] == list(range(1, len(answers) + 1))
+    (refused,) = (answer["step"] for answer in answers if "refused" in answer)
+    assert "refused: " in run(*each).stdout.splitlines()[refused - 1]
+    assert f"{refused},refused," in run(*each, "--format", "csv").stdout
+
+
+@pytest.mark.parametrize("output", ["table", "json", "csv"])
+def test_a_refused_configuration_is_status_1_and_names_its_key(output):
+    conf = (BROKEN / "capacity-scheduler.xml").read_text().replace(">50<", ">60<")
+    result = run("capacities", "-", "--format", output, input=conf)
+    assert result.exit_code == 1
+    assert "root.a.capacity" in result.stdout

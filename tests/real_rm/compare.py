@@ -15,7 +15,7 @@ from capledger.events import RmStarted
 from capledger.events.floats import float32
 from capledger.plugins import Plugins
 from capledger.projections.diff import Replayed
-from capledger.projections.figures import assemble, flatten
+from capledger.projections.figures import flatten
 from capledger.projections.rule_sets import rule_set
 
 
@@ -34,7 +34,7 @@ def replay_by_command(folder):
             last_line = answer.get("logLines") or text.count(b"\n", 0, answer["logBytes"])
             while events and events[-1].line <= last_line:
                 ledger.apply(events.pop())
-            yield answer, assemble((section, side.figures(section)) for section in side.sections())
+            yield answer, side.whole()
 
 
 def compare(folder):

@@ -1,0 +1,58 @@
+"""A scenario, and the configuration that it is played under."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from capledger.core.scenario import Fields, command_from, read_scenario
+from capledger.events import Event, InputError
+from capledger.events.configuration import PREFIX
+from capledger.inputs import configuration
+from capledger.inputs.files import File, Progress
+from capledger.projections.simulation import Simulation
+
+
+@dataclass
+class Scenario:
+    file: File
+    properties: dict[str, str]  # If there are any, they replace the Capacity Scheduler's keys.
+
+    @classmethod
+    def under(cls, file: File, conf: Sequence[File]) -> "Scenario":
+        if file.kind != "scenario":
+            raise InputError('this is no scenario: none of its lines has a "do"', file.name)
+        return cls(file, configuration.merged(conf))
+
+    def fields(self, progress: Progress | None = None) -> Iterator[tuple[int, Fields]]:
+        size = self.file.path.stat().st_size
+        with self.file.text(lambda at: progress(at / size) if progress else None) as text:
+            commands = read_scenario(text, self.file.name)
+            for line, first in commands:
+                configures = first.get("do") == "configure"
+                if not (configures or self.properties):
+                    cause = "a scenario begins with `configure`, unless --conf is given"
+                    raise InputError(cause, self.file.name, line)
+                yield line, self._configured(first if configures else {"do": "configure"})
+                yield from () if configures else [(line, first)]
+                yield from commands
+
+    def _configured(self, start: Fields) -> Fields:
+        own = start.get("properties", {})
+        if not (self.properties and isinstance(own, dict)):
+            return start
+        site = {key: value for key, value in own.items() if not key.startswith(PREFIX)}
+        return start | {"properties": site | {PREFIX + k: v for k, v in self.properties.items()}}
+
+    def play(
+        self, simulation: Simulation, progress: Progress | None = None
+    ) -> Iterator[tuple[Fields, str | None]]:
+        """Each command once it has been played, with why it was refused if it was."""
+        for line, fields in self.fields(progress):
+            try:
+                refused = simulation.play(command_from(fields, simulation.resource_types), line)
+            except InputError as error:
+                raise InputError(error.cause, self.file.name, line) from None
+            yield fields, refused
+
+    def events(self, simulation: Simulation, progress: Progress | None) -> Iterator[Event]:
+        for _ in self.play(simulation, progress):
+            yield from simulation.events

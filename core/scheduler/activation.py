@@ -1,0 +1,158 @@
+"""Which waiting apps may start: the AM limits, and max-parallel-apps."""
+
+from collections.abc import Iterator
+
+from capledger import events as ev
+from capledger.core.app import App
+from capledger.core.capacities.limits import lifts_user_limits
+from capledger.core.queue import Queue
+from capledger.core.rules import Rule
+from capledger.core.scheduler.state import Books, State
+from capledger.core.scheduler.user_limits import weight_of
+from capledger.core.settings import capacity_key
+from capledger.events import NOTHING, ROOT, Partition, QueuePath, Resource, lineage
+from capledger.events.floats import float32
+
+
+def activate_waiting(state: State, leaf: Queue) -> None:
+    policy = state.policy(leaf.path)
+    for at in filter(policy.accesses, ("", *state.cluster.settings.labels_mentioned(policy.path))):
+        limit = _am_limit(state, leaf, at)
+        if limit != leaf.am_limits.get(at, NOTHING):
+            state.emit(ev.AmLimitSet(leaf.path, limit, at))
+    waiting = [app for app in map(state.cluster.app, leaf.apps) if app.attempt == "pending"]
+    user_limits: dict[Partition, Resource] = {}  # The first user's weight holds for all.
+    for app in sorted(waiting, key=lambda a: (-state.jobs[a.id].priority, state.jobs[a.id].number)):
+        at = app.am_partition or ""
+        if not _has_room(state, leaf, app, "", leaf.am_limits.get(at, NOTHING)):
+            continue
+        state.users_of(leaf.path).ratios.setdefault(app.user, {})
+        if at not in user_limits:
+            user_limits[at] = _user_am_limit(state, leaf, at, app.user)
+        if _has_room(state, leaf, app, app.user, user_limits[at]):
+            state.emit(ev.AppActivated(app.id))
+
+
+def _has_room(state: State, leaf: Queue, app: App, user: str, limit: Resource) -> bool:
+    """A leaf in which no AM runs may always start one."""
+    at, sums, books = app.am_partition or "", state.policies.sums, state.books
+    masters = books.am_used(leaf, at, user)
+    if sums.fits(masters + (app.am_size or NOTHING), limit):
+        return True
+    any_master = sums.above(books.am_used(leaf, at), NOTHING, books.cluster_size())
+    if books.attempts(leaf.path, "active") < 1 or not any_master:
+        return True
+    key = f"{state.policy(leaf.path).path}.maximum-am-resource-percent"
+    name = "user's AM limit" if user else "AM limit"
+    state.deny(app.id, name, key, masters=masters, wanted=app.am_size, allowed=limit)
+    return False
+
+
+def _am_fraction(state: State, leaf: Queue, at: Partition) -> float:
+    settings, path = state.cluster.settings, state.policy(leaf.path).path
+    name = "maximum-am-resource-percent"
+    own = capacity_key(path, at).removesuffix("capacity") + name
+    general = [name] if sees_general_settings(state.books, leaf) else []
+    return float32(settings.number_or(0.1, own, f"{path}.{name}", *general))
+
+
+@Rule
+def sees_general_settings(book: Books, leaf: Queue) -> bool:
+    return True
+
+
+def _guarantee(state: State, leaf: Queue, at: Partition) -> Resource:
+    old = state.users_of(leaf.path).old_guarantees
+    return state.books.bounds(leaf.path, at).minimum if old is None else old.get(at, NOTHING)
+
+
+def _am_limit(state: State, leaf: Queue, at: Partition) -> Resource:
+    """A fraction of the guarantee, or of what the leaf could have now if that is more."""
+    sums, guarantee = state.policies.sums, _guarantee(state, leaf, at)
+    possible = NOTHING if at else state.users_of(leaf.path).noted
+    usable = possible if sums.fits(guarantee, possible) else guarantee
+    return sums.times_up(usable, _am_fraction(state, leaf, at))
+
+
+def _user_am_limit(state: State, leaf: Queue, at: Partition, user: str) -> Resource:
+    sums, policy, users = state.policies.sums, state.policy(leaf.path), state.users_of(leaf.path)
+    equal = float32(1 / max(len(users.asking) + users.only_waiting, 1))
+    share = max(float32(policy.user_percent / 100), equal)
+    share = min(float32(share * weight_of(state, leaf.path, user)), 1.0)
+    fraction = _am_fraction(state, leaf, at)
+    if not lifts_user_limits(state.books, policy.user_factor):
+        fraction = float32(float32(fraction * share) * policy.user_factor)
+    own = sums.times_up(_guarantee(state, leaf, at), fraction)
+    return sums.lesser(own, leaf.am_limits.get(at, NOTHING), state.books.cluster_size())
+
+
+def join_queue(state: State, app: App) -> None:
+    """After an attempt has been started, admitted or moved."""
+    state.users_of(app.queue).ratios.setdefault(app.user, {})
+    if app.attempt == "pending" and state.books.cluster_size():
+        activate_waiting(state, state.cluster.queues[app.queue])
+
+
+def may_run(state: State, app: App) -> bool:
+    running, limit = _running_of(state, app.user), _user_parallel_limit(state, app.user)
+    if limit is not None and running >= limit:
+        state.deny(
+            app.id, "user's parallel apps", "user.max-parallel-apps", running=running, allowed=limit
+        )
+        return False
+    for queue in lineage(app.queue):
+        if _vacancies(state, queue) <= 0:
+            policy = state.policy(queue)
+            running, key = state.books.runnable(queue), f"{policy.path}.max-parallel-apps"
+            state.deny(app.id, "parallel apps", key, running=running, allowed=policy.parallel_apps)
+            state.emit(ev.ParallelLimitReported(queue))
+            return False
+    return True
+
+
+def admit_after_leaving(state: State, leaf: QueuePath, user: str) -> None:
+    """Only where this departure has made the first vacancy."""
+    opened = [queue for queue in lineage(leaf) if _vacancies(state, queue) == 1]
+    lists = list(_held_back_below(state, opened[-1])) if opened else []
+    if _user_parallel_limit(state, user) == _running_of(state, user) + 1:
+        apps = state.cluster.apps.values()
+        lists.append([app for app in apps if app.attempt == "held_back" and app.user == user])
+    _admit(state, lists, len(lists))
+
+
+def admit_after_refresh(state: State) -> None:
+    _admit(state, list(_held_back_below(state, ROOT)), len(state.cluster.apps))
+
+
+def _admit(state: State, lists: list[list[App]], most: int) -> None:
+    held_back = {app.id: app for apps in lists for app in apps}
+    for app in sorted(held_back.values(), key=lambda app: state.jobs[app.id].attempt.began):
+        if most > 0 and may_run(state, app):
+            state.emit(ev.AttemptAdmitted(app.id))
+            join_queue(state, app)
+            most -= 1
+
+
+def _held_back_below(state: State, path: QueuePath) -> Iterator[list[App]]:
+    queue = state.cluster.queues[path]
+    if _vacancies(state, path) > 0:
+        if queue.leaf:
+            yield [app for app in map(state.cluster.app, queue.apps) if app.attempt == "held_back"]
+        for child in queue.children:
+            yield from _held_back_below(state, child)
+
+
+def _vacancies(state: State, queue: QueuePath) -> float:
+    limit = state.policy(queue).parallel_apps
+    return float("inf") if limit is None else limit - state.books.runnable(queue)
+
+
+def _user_parallel_limit(state: State, user: str) -> float | None:
+    return state.cluster.settings.number(f"user.{user}.max-parallel-apps", "user.max-parallel-apps")
+
+
+def _running_of(state: State, user: str) -> int:
+    if _user_parallel_limit(state, user) is None:
+        return 0
+    apps = state.cluster.apps.values()
+    return sum(app.user == user and app.attempt in ("pending", "active") for app in apps)

@@ -1,0 +1,168 @@
+"""A node's turn: its reservation is retried, or else the queues are searched for a grant."""
+
+from capledger import events as ev
+from capledger.core.app import App
+from capledger.core.node import Node
+from capledger.core.scheduler import user_limits
+from capledger.core.scheduler.offers import Allowance, Proposal, try_ask
+from capledger.core.scheduler.search import consult_user_limit, note_offer, search
+from capledger.core.scheduler.state import ANYWHERE, Attempt, State
+from capledger.core.settings import capacity_key
+from capledger.events import NOTHING, ROOT, ContainerId, lineage
+
+
+def schedule(state: State, node: Node) -> None:
+    policies = state.policies
+    assigned = off_switch = 0
+    while off_switch < policies.most_off_switch and assigned != policies.most_assignments:
+        proposal = _propose(state, node)
+        if proposal is None or not proposal.fits:
+            return
+        assigned, off_switch = assigned + 1, off_switch + (proposal.locality == "any")
+
+
+def _propose(state: State, node: Node) -> Proposal | None:
+    books, sums = state.books, state.policies.sums
+    if node.reservation is not None:
+        _retry_reservation(state, node)
+        return None
+    if not sums.holds_one(sums.step, books.free(node.id)):
+        state.deny(node.id, "node full", free=books.free(node.id), needed=sums.step)
+        return None
+    for lent in (False,) if state.cluster.partitions[node.partition] else (False, True):
+        allowance = Allowance(books.partition_size("" if lent else node.partition), lent)
+        found = search(state, state.cluster.queues[ROOT], node, allowance)
+        if isinstance(found, Proposal):
+            _restart_waiting(state, found, node)
+            if _is_accepted(state, found, node, lent):
+                _commit(state, found, node)
+            return found
+    return None
+
+
+def _restart_waiting(state: State, proposal: Proposal, node: Node) -> None:
+    attempt, locality = state.jobs[proposal.app.id].attempt, proposal.locality
+    if locality == "node" or (locality == "rack" and state.policies.rack_resets):
+        del attempt.offers[proposal.priority]
+    if not node.partition:
+        del attempt.offers_off_label[proposal.priority]
+
+
+def _is_accepted(state: State, proposal: Proposal, node: Node, lent: bool) -> bool:
+    """A second, stricter look at the limits, net of the reservation that is traded."""
+    app, at, books, sums = proposal.app, node.partition, state.books, state.policies.sums
+    if proposal.fits and not sums.fits(proposal.size, books.free(node.id)):
+        return False
+    freed = (app.reservations[proposal.traded].size if proposal.traded else None) or NOTHING
+    limit, used = consult_user_limit(state, app, at, lent), books.used(app.queue, at, app.user)
+    if limit is None or sums.above(used - freed, limit, books.cluster_size()):
+        key = f"{state.policy(app.queue).path}.user-limit-factor"
+        state.deny(app.id, "user limit", key, used=used - freed, allowed=limit)
+        return False
+    for queue in lineage(app.queue):
+        maximum = books.partition_size(at) if lent else books.bounds(queue, at).maximum
+        after = books.used(queue, at) + proposal.size - freed
+        if not sums.fits(after, maximum):
+            key = capacity_key(state.policy(queue).path, at, "maximum-")
+            state.deny(queue, "maximum capacity", key, used=after, allowed=maximum)
+            return False
+    return True
+
+
+def _commit(state: State, proposal: Proposal, node: Node) -> None:
+    app, attempt = proposal.app, state.jobs[proposal.app.id].attempt
+    attempt.containers_made += 1
+    number = f"{attempt.number:02d}_{attempt.containers_made:06d}"
+    container = f"container{app.id.removeprefix('application')}_{number}"
+    if proposal.fits:
+        _take_from_wishes(state, proposal, node)
+    changes = [(node.partition, proposal.size)]
+    if proposal.traded:
+        traded = app.reservations[proposal.traded]
+        changes.insert(0, (traded.partition or "", -(traded.size or NOTHING)))
+        forget_reservation(attempt, traded.id)
+    user_limits.usage_changes(state, app.queue, app.user, changes)
+    attempt.needs_ranking = True
+    if proposal.traded:
+        state.emit(ev.ContainerUnreserved(app.id, proposal.traded))
+    if proposal.fits:
+        _grant(state, proposal, node, container)
+        return
+    attempt.reserved.setdefault(proposal.priority, {})[node.id] = container
+    del attempt.renewals[proposal.priority]
+    asked = app.asks[proposal.priority].partition
+    borrowed = None if asked == node.partition else asked
+    state.emit(ev.ContainerReserved(app.id, container, node.id, proposal.size, "", borrowed))
+
+
+def _retry_reservation(state: State, node: Node) -> None:
+    app, held = reservation_on(state, node)
+    attempt = state.jobs[app.id].attempt
+    priority = next(p for p, on in attempt.reserved.items() if node.id in on)
+    note_offer(state, app.queue, state.books.partition_size(""))
+    if priority not in app.asks:
+        drop_reservation(state, app, held)
+        return
+    found = try_ask(state, app, node, priority, None)
+    if not isinstance(found, Proposal):
+        return
+    if not found.fits:
+        attempt.renewals[priority] += 1
+        state.deny(
+            node.id, "node reserved", app=app.id, wanted=found.size, free=state.books.free(node.id)
+        )
+    elif state.policies.sums.fits(found.size, state.books.free(node.id)):
+        found.size = app.reservations[held].size or found.size
+        forget_reservation(attempt, held)
+        _take_from_wishes(state, found, node)
+        state.emit(ev.ContainerUnreserved(app.id, held, fulfilled=True))
+        _grant(state, found, node, held)
+
+
+def reservation_on(state: State, node: Node) -> tuple[App, ContainerId]:
+    app, held = next(pair for pair in node.occupants if pair[1] == node.reservation)
+    return state.cluster.apps[app], held
+
+
+def drop_reservation(
+    state: State, app: App, container: ContainerId, *, preempted: bool = False
+) -> None:
+    held, attempt = app.reservations[container], state.jobs[app.id].attempt
+    forget_reservation(attempt, container)
+    attempt.needs_ranking = True
+    change = held.partition or "", -(held.size or NOTHING)
+    user_limits.usage_changes(state, app.queue, app.user, [change])
+    ended = ev.ContainerCompleted(app.id, container, "preempted")
+    state.emit(ended if preempted else ev.ContainerUnreserved(app.id, container))
+
+
+def forget_reservation(attempt: Attempt, container: ContainerId) -> None:
+    for priority, on_nodes in attempt.reserved.items():
+        for node in [node for node, held in on_nodes.items() if held == container]:
+            del on_nodes[node], attempt.renewals[priority]
+
+
+def _take_from_wishes(state: State, proposal: Proposal, node: Node) -> None:
+    app, host = proposal.app, state.hosts[node.id]
+    all_wishes = state.jobs[app.id].attempt.wishes
+    wishes = all_wishes[proposal.priority]
+    for place in (host.name, host.rack, ANYWHERE)[
+        ("node", "rack", "any").index(proposal.locality) :
+    ]:
+        wishes[place] = wishes[place]._replace(count=wishes[place].count - 1)
+        if not wishes[place].count:
+            del wishes[place]
+    if ANYWHERE not in wishes and len(app.asks) == 1:
+        user_limits.stops_asking(state, app, app.queue)
+
+
+def _grant(state: State, proposal: Proposal, node: Node, container: ContainerId) -> None:
+    app, host = proposal.app, state.hosts[node.id]
+    attempt = state.jobs[app.id].attempt
+    state.emit(
+        ev.ContainerAllocated(app.id, container, node.id, proposal.size, priority=proposal.priority)
+    )
+    host.containers[container], attempt.answered[container] = app.id, proposal.priority
+    host.most_containers = max(host.most_containers, len(host.containers))
+    attempt.most_containers = max(attempt.most_containers, len(app.containers))
+    state.to_fetch[app.id] = None

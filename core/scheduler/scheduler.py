@@ -1,0 +1,214 @@
+"""Takes each command, and emits the events that the RM would make of it."""
+
+from collections.abc import Callable
+from functools import singledispatchmethod
+
+from capledger import events as ev
+from capledger.core import commands as do
+from capledger.core.app import App
+from capledger.core.commands import RefusedError
+from capledger.core.node import Node
+from capledger.core.rules import Rule
+from capledger.core.scheduler import (
+    admission,
+    allocation,
+    entitlement,
+    lifecycle,
+    nodes,
+    refreshing,
+    user_limits,
+)
+from capledger.core.scheduler.offers import is_blacklisted
+from capledger.core.scheduler.placement import RejectedError
+from capledger.core.scheduler.policies import Policies, smallest_container
+from capledger.core.scheduler.state import ANYWHERE, Books, Denial, Host, Job, State, Wish
+from capledger.events.configuration import PREFIX
+
+_NODE_PORT = 8041
+
+
+def app_id(number: int) -> ev.AppId:
+    return f"application_1700000000000_{number:04d}"
+
+
+@Rule
+def cancels_blacklisted_reservations(book: Books) -> bool:
+    return True
+
+
+class Scheduler:
+    """`emit` must apply each event to the facts and the books before it returns."""
+
+    def __init__(self, books: Books, emit: Callable[[ev.Event], None], start: do.Configure) -> None:
+        site = {key: v for key, v in start.properties.items() if not key.startswith(PREFIX)}
+        self._configured = ev.QueuesConfigured({}, smallest_container(site))
+        self._configured = self._laid_over(start.properties)
+        self._state = State(books, emit, Policies(site, self._configured))
+        self._submitted: set[int] = set()
+        refreshing.start(self._state, self._configured)
+
+    def explain_to(self, listener: Callable[[Denial], None] | None) -> None:
+        self._state.on_denial = listener
+
+    def decide(self, command: do.Command) -> None:
+        """Raises `RefusedError` for a call that the RM would refuse."""
+        self._decide(command)
+        lifecycle.settle(self._state)
+
+    @singledispatchmethod
+    def _decide(self, command: do.Command) -> None:
+        raise RefusedError("the scheduler has been configured already")
+
+    @_decide.register
+    def _snapshot(self, command: do.Snapshot) -> None:
+        """Only the real RM has anything to save."""
+
+    @_decide.register
+    def _refresh(self, command: do.Refresh) -> None:
+        configured = self._laid_over(command.properties)
+        refreshing.refresh(self._state, configured)
+        self._configured = configured
+
+    @_decide.register
+    def _manage_queues(self, command: do.ManageQueues) -> None:
+        for queue in self._state.cluster.queues.walk():
+            if self._state.cluster.settings.manages_leaves(queue.path):
+                entitlement.manage(self._state, queue)
+
+    @_decide.register
+    def _add_label(self, command: do.AddLabel) -> None:
+        exclusive = self._state.cluster.partitions.get(command.label)
+        if exclusive is None:
+            self._state.emit(ev.PartitionAdded(command.label, command.exclusive))
+        elif exclusive != command.exclusive:
+            raise RefusedError("a label's exclusivity cannot change")
+
+    @_decide.register
+    def _add_node(self, command: do.AddNode) -> None:
+        host = Host(f"{command.node}:{_NODE_PORT}", command.node, command.rack)
+        nodes.add(self._state, host, command.size, command.label)
+
+    @_decide.register
+    def _resize_node(self, command: do.ResizeNode) -> None:
+        nodes.resize(self._state, self._node(command.node), command.size)
+
+    @_decide.register
+    def _relabel(self, command: do.Relabel) -> None:
+        nodes.relabel(self._state, self._node(command.node), command.label)
+
+    @_decide.register
+    def _remove_node(self, command: do.RemoveNode) -> None:
+        nodes.remove(self._state, self._node(command.node))
+
+    @_decide.register
+    def _heartbeat(self, command: do.Heartbeat) -> None:
+        every = self._state.cluster.nodes.values()
+        for node in every if command.node is None else [self._node(command.node)]:
+            nodes.heartbeat(self._state, node)
+
+    @_decide.register
+    def _submit(self, command: do.Submit) -> None:
+        if command.app in self._submitted:
+            raise RefusedError(f"app {command.app} was already submitted")
+        self._submitted.add(command.app)
+        try:
+            admission.submit(
+                self._state, Job(app_id(command.app), command.app, command.label), command
+            )
+        except RejectedError as rejection:
+            self._state.emit(ev.AppRejected(app_id(command.app), str(rejection)))
+
+    @_decide.register
+    def _ask(self, command: do.Ask) -> None:
+        state, app = self._state, self._running(command.app)
+        label = state.jobs[app.id].label if command.label is None else command.label
+        size, at = admission.checked_ask(state, app.queue, command.size, label)
+        racks = [self._state.hosts[self._node(name).id].rack for name in command.nodes]
+        wanted, fallback = (Wish(size, max(command.count, 0), on) for on in (True, command.relax))
+        wishes = dict.fromkeys([*racks, ANYWHERE], fallback)
+        wishes |= dict.fromkeys([*command.nodes, *command.racks], wanted)
+        lifecycle.change_ask(state, app, command.priority, at, wishes)
+        user_limits.master_calls(state, app)
+
+    @_decide.register
+    def _blacklist(self, command: do.Blacklist) -> None:
+        state, app = self._state, self._running(command.app)
+        state.emit(ev.BlacklistChanged(app.id, command.add, command.remove))
+        for held in list(app.reservations.values()):
+            refused = is_blacklisted(state, app, state.cluster.node(held.node or ""))
+            if refused and cancels_blacklisted_reservations(state.books):
+                allocation.drop_reservation(state, app, held.id)
+        user_limits.master_calls(state, app)
+
+    @_decide.register
+    def _complete(self, command: do.Complete) -> None:
+        self._exit(*self._container(command.app, command.container))
+
+    @_decide.register
+    def _release(self, command: do.Release) -> None:
+        app, container = self._container(command.app, command.container)
+        lifecycle.end_container(self._state, app, container, "released")
+        user_limits.master_calls(self._state, app)
+
+    @_decide.register
+    def _preempt(self, command: do.Preempt) -> None:
+        state = self._state
+        if command.node is None:
+            lifecycle.end_container(
+                state, *self._container(command.app, command.container), "preempted"
+            )
+        elif (node := self._node(command.node)).reservation is None:
+            raise RefusedError("no such reservation")
+        else:
+            allocation.drop_reservation(
+                state, *allocation.reservation_on(state, node), preempted=True
+            )
+
+    @_decide.register
+    def _move(self, command: do.Move) -> None:
+        if (app := self._app(command.app)) is None:
+            raise RefusedError("that app has ended")
+        admission.move(self._state, app, command.queue)
+
+    @_decide.register
+    def _finish(self, command: do.Finish) -> None:
+        app = self._running(command.app)
+        self._state.jobs[app.id].finishing = True
+        self._exit(app, app.master or "")
+
+    @_decide.register
+    def _kill(self, command: do.Kill) -> None:
+        if app := self._app(command.app):
+            lifecycle.end_attempt(self._state, app)
+            lifecycle.end_app(self._state, app, "killed")
+
+    def _laid_over(self, properties: dict[str, str]) -> ev.QueuesConfigured:
+        own = {k.removeprefix(PREFIX): v for k, v in properties.items() if k.startswith(PREFIX)}
+        merged = {key: value for key, value in (self._configured.properties | own).items() if value}
+        return ev.QueuesConfigured(merged, self._configured.minimum_allocation)
+
+    def _exit(self, app: App, container: ev.ContainerId) -> None:
+        node = self._state.cluster.node(app.containers[container].node or "")
+        nodes.heartbeat(self._state, node, container)
+
+    def _node(self, name: str) -> Node:
+        if (node := self._state.cluster.nodes.get(f"{name}:{_NODE_PORT}")) is None:
+            raise RefusedError("no such node")
+        return node
+
+    def _app(self, number: int) -> App | None:
+        if app_id(number) not in self._state.jobs:
+            raise RefusedError("no such app")
+        return self._state.cluster.apps.get(app_id(number))
+
+    def _running(self, number: int) -> App:
+        app = self._app(number)
+        if app is None or not self._state.jobs[app.id].attempt.running:
+            raise RefusedError("no such running master")
+        return app
+
+    def _container(self, number: int, nth: int) -> tuple[App, ev.ContainerId]:
+        app, granted = self._app(number), self._state.jobs[app_id(number)].granted
+        if app is None or not 0 < nth <= len(granted) or granted[nth - 1] not in app.containers:
+            raise RefusedError("no such container")
+        return app, granted[nth - 1]
