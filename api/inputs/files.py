@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Literal, TextIO, TypeAlias
+from typing import IO, Literal, TypeAlias
 
 from xopen import xopen
 
@@ -90,9 +90,9 @@ class File:
             yield _Decompressed(self, raw, on_read)
 
     @contextmanager
-    def text(self, on_read: Callable[[int], None] = lambda at: None) -> Iterator[TextIO]:
+    def text(self, on_read: Callable[[int], None] = lambda at: None) -> Iterator[io.TextIOWrapper]:
         with self.binary(on_read) as stream:
-            yield io.TextIOWrapper(stream, "utf-8-sig", errors="replace", newline="\n")  # type: ignore[type-var]
+            yield io.TextIOWrapper(stream, "utf-8-sig", errors="replace", newline="\n")  # type: ignore[arg-type]
 
     @cached_property
     def head(self) -> str:

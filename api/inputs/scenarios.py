@@ -25,6 +25,7 @@ class Scenario:
     def fields(self, progress: Progress | None = None) -> Iterator[tuple[int, Fields]]:
         size = self.file.path.stat().st_size
         with self.file.text(lambda at: progress(at / size) if progress else None) as text:
+            text.reconfigure(newline=None)
             commands = read_scenario(text, self.file.name)
             for line, first in commands:
                 configures = first.get("do") == "configure"

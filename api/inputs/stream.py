@@ -79,7 +79,8 @@ class Inputs(ExitStack):
                 raise InputError("it is empty", file.name)
             if file.kind == "json":
                 raise InputError(
-                    "this JSON is no event log, scenario or saved figures."
+                    "this JSON is not saved figures, and an event log or a scenario has one object"
+                    " to a line."
                     " REST replies cannot be read",
                     file.name,
                 )

@@ -13,7 +13,10 @@ from capledger.events import Partition, QueuePath, Resource
 
 
 def start(state: State, configured: ev.QueuesConfigured) -> None:
-    validation.check(state.books, Settings.of(configured), [])
+    settings = Settings.of(configured)
+    if state.policies.site.names("yarn.resource-types") and not settings.compares_all_resources:
+        raise SettingError("resource-calculator", "must be the dominant one, for custom resources")
+    validation.check(state.books, settings, [])
     state.emit(configured)
     _take_effect(state)
 

@@ -134,7 +134,7 @@ def _(
     capacity: Capacity | None, book: Rulebook, queue: Queue, partition: Partition
 ) -> Capacity | None:
     marked = queue.auto_created and not partition and book.count(_NO_MAXIMUM, queue.path)
-    if not marked or capacity is None:
+    if not (marked and book.cluster.settings.manages_leaves(queue.parent)) or capacity is None:
         return capacity
     last = hash_order(["", *book.cluster.settings.labels_mentioned(queue.parent)], string_code)[-1]
     if not last:

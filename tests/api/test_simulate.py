@@ -66,7 +66,7 @@ def test_conf_replaces_the_scenarios_queues(tmp_path):
 
 
 def test_a_scenario_as_people_save_it_gives_the_same_figures(tmp_path):
-    text = "\ufeffThe stuck one\r\n\r\n" + STUCK.read_text().replace("\n", " \r\n# note\r\n")
+    text = "\ufeffThe stuck one\r\n\r\n" + STUCK.read_text().replace("\n", " \r\n# note\r")
     assert last_figures(saved(tmp_path / "s.txt", text)) == last_figures(STUCK)
 
 

@@ -62,3 +62,9 @@ def test_two_configurations_are_compared_with_no_log(tmp_path):
 def test_a_cluster_without_vcores_is_refused(tmp_path):
     with pytest.raises(InputError, match="vcores=N"):
         capledger.capacities(conf_file(tmp_path / "c.xml", TWO_QUEUES), cluster=["memory=1024"])
+
+
+def test_a_custom_resource_needs_the_dominant_calculator(tmp_path):
+    conf = conf_file(tmp_path / "c.xml", TWO_QUEUES)
+    result = capledger.capacities(conf, cluster=["memory=8192,vcores=8,yarn.io/gpu=2"])
+    assert result.refusal.key.endswith("resource-calculator")
