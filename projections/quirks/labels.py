@@ -18,6 +18,7 @@ from capledger.projections.books.queue_metrics import gauged_partitions, headroo
 from capledger.projections.books.resource_usage import am_used, masters
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.view import View
 from capledger.projections.wording import RESTART
 
@@ -66,6 +67,9 @@ def _(relabelled: NodeRelabelled, books: Books, error: ErrorBook) -> str | None:
         if held.was_master:  # What becomes of amUsed depends on how far the next attempt is.
             error.transfer(AM_USED, None, (app.queue, old), (app.queue, new), app.user)
     return f"{node.id} was relabelled from {old!r} to {new!r} before it had vacated {min(ended)}"
+
+
+ends_with_users_record(relabel_moves_ended)
 
 
 def has_labels(view: View, queue: QueuePath) -> bool:

@@ -3,7 +3,7 @@
 from capledger.core import Container
 from capledger.core.capacities.limits import max_parallel_apps
 from capledger.core.scheduler.admission import admits_after_move
-from capledger.events import NOTHING, AppMoved, AttemptFinished, QueuePath, lineage
+from capledger.events import NOTHING, AppMoved, QueuePath, lineage
 from capledger.projections.accounts import (
     ALLOCATED_GAUGE,
     GRANTED,
@@ -15,7 +15,7 @@ from capledger.projections.accounts import (
 from capledger.projections.books.queue_metrics import reserved_containers
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
-from capledger.projections.quirks.users import forget_noted_user, note_user_without_apps
+from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.view import View
 from capledger.projections.wording import RESTART, held_by, move_of
 
@@ -38,8 +38,7 @@ def _(moved: AppMoved, books: Books, error: ErrorBook) -> str | None:
     return f"{move_of(app, moved)} while it held {held_by(app)}" if app.reservations else None
 
 
-reservation_stays_used.on(AttemptFinished, AppMoved)(note_user_without_apps)
-reservation_stays_used.on(AttemptFinished, AppMoved)(forget_noted_user)
+ends_with_users_record(reservation_stays_used)
 
 
 reservation_stays_reserved = Quirk(

@@ -48,6 +48,12 @@ def forget_noted_user(event: AppEvent, books: Books, error: ErrorBook) -> None:
         error[figure.removeprefix(_DROPPED), queue, label, user].absorb(due, -1)
 
 
+def ends_with_users_record(quirk: Quirk) -> None:
+    """What the quirk has posted to a user goes when the queue drops that user."""
+    for step in (note_user_without_apps, forget_noted_user):
+        quirk.on(AttemptFinished, AppMoved)(step)
+
+
 held_back_end_drops_user = Quirk(
     "held-back-kill-drops-user",
     "drift",

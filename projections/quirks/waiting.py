@@ -5,7 +5,7 @@ from capledger.core.scheduler import ordering
 from capledger.projections.accounts import ACTIVE_ATTEMPTS, AM_USED, post
 from capledger.projections.projection import Books
 from capledger.projections.quirk import ErrorBook, Quirk
-from capledger.projections.quirks.users import forget_noted_user, note_user_without_apps
+from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.wording import RESTART
 
 fair_order_lets_in = Quirk(
@@ -58,5 +58,4 @@ def _(relabelled: ev.NodeRelabelled, books: Books, error: ErrorBook) -> str | No
     return story
 
 
-relabel_counts_waiting.on(ev.AttemptFinished, ev.AppMoved)(note_user_without_apps)
-relabel_counts_waiting.on(ev.AttemptFinished, ev.AppMoved)(forget_noted_user)
+ends_with_users_record(relabel_counts_waiting)
