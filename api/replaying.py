@@ -13,8 +13,7 @@ from capledger.inputs.files import File, writing
 from capledger.inputs.saved import HISTORY_VERSION, HistoryHeader, open_saved
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.changes import touched_sections
-from capledger.projections.diff import Comparison, Difference, Recorder, Replayed, Side
-from capledger.projections.figures import assemble
+from capledger.projections.diff import Comparison, Difference, Recorder, Replayed
 from capledger.projections.ledger import Ledger, Position
 from capledger.projections.moments import Moment
 from capledger.projections.projection import Figures
@@ -49,7 +48,7 @@ def replay(
                 raise InputError("saved figures can only be shown as they are", opened.saved.name)
             history, made_under = open_saved(opened.saved)
             history.skip_to_end()
-            return Replay(_figures(history), made_under or CORRECT, history.position)
+            return Replay(history.whole(), made_under or CORRECT, history.position)
         if save is None:
             ledger = fold_to(opened, loaded, moment)
         else:
@@ -59,11 +58,7 @@ def replay(
     shows = Comparison(side, Replayed(ledger, own.quirks)).conclude() if own else []
     remarks = [*ledger.remarks, chosen.remark, own.remark if own and shows else None]
     said = list(dict.fromkeys(filter(None, remarks)))
-    return Replay(_figures(side), rules, ledger.position, release, shows, said)
-
-
-def _figures(side: Side) -> Figures:
-    return assemble((section, side.figures(section)) for section in side.sections())
+    return Replay(side.whole(), rules, ledger.position, release, shows, said)
 
 
 def _fold_and_save(inputs: Inputs, ledger: Ledger, rules: RuleSet, to: Moment, out: Path) -> Ledger:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -66,9 +68,7 @@ def hunt(
     with reporting_errors(str(out)):
         if out is not None and Path(out).exists() and any(Path(out).iterdir()):
             raise InputError("the scenarios need an empty folder", str(out))
-    hunter = _Hunter(
-        sides, rule_set(sides[0].release or tried_releases()[-1], loaded.quirks), loaded
-    )
+    hunter = _Hunter(sides, loaded)
     faults: dict[str, Fault] = {}
     for number in range(scenarios):
         for sign, played, wrong in hunter.faults_of(seed + number, commands, faults):
@@ -90,13 +90,16 @@ def hunt(
 @dataclass
 class _Hunter:
     sides: list[Side]
-    known: RuleSet  # What we expect of the first side.
     plugins: Plugins
     played: int = 0
 
-    def __post_init__(self) -> None:
-        if isinstance(self.sides[0], RuleSet):
-            self.known = self.sides[0]
+    @cached_property
+    def known(self) -> RuleSet:
+        """What we expect of the first side."""
+        first = self.sides[0]
+        if isinstance(first, RuleSet):
+            return first
+        return rule_set(first.release or tried_releases()[-1], self.plugins.quirks)
 
     def faults_of(
         self, seed: int, count: int, found: dict[str, Fault]
@@ -188,9 +191,8 @@ class _Trial(ExitStack):
         answers = [player.answer() for player in self._players]
         if len(answers) == 1:
             return self._recount.wrong(answers[0]) if "queues" in answers[0] else []
-        return [Wrong(path, theirs, ours) for path, ours, theirs in answer_differences(*answers)][
-            :1
-        ]
+        first = islice(answer_differences(*answers), 1)
+        return [Wrong(path, theirs, ours) for path, ours, theirs in first]
 
     def may_show(self, sign: str) -> bool:
         """Far quicker than a recount, and most cuts fail it."""

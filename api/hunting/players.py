@@ -30,8 +30,10 @@ class Model:
         self._simulation = Simulation(plugins.ledger(rules.quirks), rules)
         self._side = Replayed(self._simulation.ledger, rules.quirks)
         self._refused: str | None = None
+        self._answer: Figures | None = None
 
     def play(self, command: Fields) -> None:
+        self._answer = None
         try:
             self._refused = self._simulation.play(
                 command_from(command, self._simulation.resource_types)
@@ -49,10 +51,10 @@ class Model:
         return bool(quirk.decisions) or any(in_figures)
 
     def answer(self) -> Figures:
-        refused = {"refused": self._refused} if self._refused else {}
-        if self._simulation.scheduler is None:
-            return refused
-        return tidied(self._side.whole()) | refused
+        if self._answer is None:
+            figures = tidied(self._side.whole()) if self._simulation.scheduler else {}
+            self._answer = figures | ({"refused": self._refused} if self._refused else {})
+        return self._answer
 
 
 class Real:
@@ -60,10 +62,10 @@ class Real:
         self._rm, self._answer = rm, dict[str, object]()
 
     def play(self, command: Fields) -> None:
-        self._answer = self._rm.play(command)
+        self._answer = tidied(self._rm.play(command))
 
     def answer(self) -> Figures:
-        return tidied(self._answer)
+        return self._answer
 
 
 @contextmanager

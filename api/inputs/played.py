@@ -7,7 +7,7 @@ from capledger.events import Event, InputError
 from capledger.inputs.files import File, Progress
 from capledger.inputs.scenarios import Scenario
 from capledger.projections.changes import touched_sections
-from capledger.projections.diff import Replayed
+from capledger.projections.diff import Replayed, Side
 from capledger.projections.diff.answers import tidied
 from capledger.projections.figures import GROUPS, Section
 from capledger.projections.ledger import Position
@@ -18,7 +18,7 @@ from capledger.projections.simulation import Simulation
 Step = tuple[list[Section] | None, Position]  # What has been touched, and where.
 
 
-class Simulated:
+class Simulated(Side):
     def __init__(
         self, scenario: Scenario, simulation: Simulation, quirks: tuple[Quirk, ...]
     ) -> None:
@@ -45,7 +45,7 @@ class Simulated:
         return ({} if section else {"refused": self._refused}) | self._books.figures(section)
 
 
-class Answered:
+class Answered(Side):
     """`commands` names the scenario, whose lines are those of the answers."""
 
     def __init__(self, answers: File, commands: str) -> None:

@@ -34,9 +34,7 @@ class Inputs(ExitStack):
         self.remarks: list[str] = []
         self.progress = progress
         self.deciding = RuleSet(CORRECT)  # The rules under which a scenario is played.
-        self.recording: tuple[File, File] | None = (
-            None  # A folder's scenario, and the RM's answers.
-        )
+        self.recording: tuple[File, File] | None = None  # A folder's scenario and answers.
         self._what_if = False
         self._reading: EventLogReader | None = None
         self._stores: dict[Path, Store] = {}
@@ -67,11 +65,11 @@ class Inputs(ExitStack):
         scenarios, answers = ([f for f in inside if f.kind == k] for k in ("scenario", "answers"))
         if len(scenarios) == len(answers) == 1:
             self.recording = scenarios[0], answers[0]
-        if len(scenarios) == 1 and all(file.kind == "configuration" for file in usable):
-            return scenarios + usable
-        if all(file.kind == "configuration" for file in usable):
+        if any(file.kind != "configuration" for file in usable):
+            return usable
+        if len(scenarios) != 1:
             raise InputError("this folder holds no RM log, event log or store", str(path))
-        return usable
+        return scenarios + usable
 
     def _check_kinds(self) -> None:
         for file in self.files:
@@ -80,8 +78,7 @@ class Inputs(ExitStack):
             if file.kind == "json":
                 raise InputError(
                     "this JSON is not saved figures, and an event log or a scenario has one object"
-                    " to a line."
-                    " REST replies cannot be read",
+                    " to a line. REST replies cannot be read",
                     file.name,
                 )
             if file.kind in ("figures", "history", "answers") and len(self.files) > 1:

@@ -21,7 +21,7 @@ class Change(Struct, omit_defaults=True, forbid_unknown_fields=True):
     sections: list[tuple[Section, list[tuple[Path, Any]] | None]] = []
 
 
-class History:
+class History(Side):
     """Saved figures, as a side of a comparison."""
 
     def __init__(self, changes: Iterator[Change], figures: Figures | None = None) -> None:

@@ -16,8 +16,11 @@ class Side(Protocol):
 
     def figures(self, section: Section) -> Figures: ...
 
+    def whole(self) -> Figures:
+        return assemble((section, self.figures(section)) for section in self.sections())
 
-class Replayed:
+
+class Replayed(Side):
     """A ledger's figures under one rule set, kept current as events are applied."""
 
     def __init__(self, ledger: Ledger, quirks: Sequence[Quirk]) -> None:
@@ -33,9 +36,6 @@ class Replayed:
 
     def figures(self, section: Section) -> Figures:
         return describe(self.view, self.ledger.projections, section)
-
-    def whole(self) -> Figures:
-        return assemble((section, self.figures(section)) for section in self.sections())
 
 
 class RuleSets:
