@@ -79,12 +79,7 @@ class RmLogs:
         return streams[0] if len(streams) == 1 else self._as_they_were_active(streams)
 
     def _read(self, files: list[File]) -> Iterator[ev.Event]:
-        audited = (
-            message
-            for file in self._audit_logs
-            for block in self._scan(file)
-            for message in block.messages
-        )
+        audited = (block for file in self._audit_logs for block in self._scan(file))
         reader = RmLogReader(self._release, AuditLog(audited) if self._audit_logs else None)
         for earlier, file in zip([None, *files], files, strict=False):
             before = reader.messages_read

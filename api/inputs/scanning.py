@@ -11,13 +11,13 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import count, cycle, islice
+from itertools import count, cycle, islice, repeat
 from pathlib import Path
 from typing import IO
 
 import msgspec
 
-from capledger.events.rm_log import Scanned, blocks, is_last, scan
+from capledger.events.rm_log import Scanned, blocks, scan
 from capledger.inputs.files import File
 
 _MOST_HELPERS = 8  # More would only wait for the fold.
@@ -34,7 +34,7 @@ def scanned(file: File, on_read: Callable[[int], None]) -> Iterator[Scanned]:
     with ExitStack() as cleanup:
         own = blocks(cleanup.enter_context(file.binary(on_read)), file.name)
         pipes = _start_helpers(file, cleanup)
-        for block in map(_scan, islice(own, _HEAD_START)):
+        for block in map(scan, islice(own, _HEAD_START), repeat(file.name)):
             yield block
             if block.is_last:
                 return
@@ -48,13 +48,7 @@ def scanned(file: File, on_read: Callable[[int], None]) -> Iterator[Scanned]:
             yield sent[1]
             if sent[1].is_last:
                 return
-        yield from map(_scan, own)
-
-
-def _scan(block: bytes) -> Scanned:
-    found = scan(block.decode("utf-8-sig", errors="replace"))
-    found.is_last = is_last(block)
-    return found
+        yield from map(scan, own, repeat(file.name))
 
 
 def helpers_for(file: File) -> int:
@@ -102,5 +96,5 @@ def serve() -> None:
     with File(str(path), path).binary(positions.append) as stream:
         if path.stat().st_ino == inode:  # Or it has been rotated meanwhile.
             for block in islice(blocks(stream, str(path)), first, None, step):
-                send(_scan(block))
+                send(scan(block, str(path)))
             send(None)

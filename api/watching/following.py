@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 class Piece(NamedTuple):
-    text: str  # Whole lines.
+    text: bytes  # Whole lines.
     begins_file: str | None
     after: Place
 
@@ -127,9 +127,7 @@ class Follower:
                 if lines:
                     begins, offset, unread = offset == 0, offset + len(lines), unread[len(lines) :]
                     after = Place(_digest(head, offset), offset)
-                    yield Piece(
-                        lines.decode(errors="replace"), file.name if begins else None, after
-                    )
+                    yield Piece(lines, file.name if begins else None, after)
                 elif not block and has_ended:
                     return
                 elif not block:

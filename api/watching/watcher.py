@@ -83,7 +83,7 @@ def _read(
         if piece:
             events = reader.begin_file(piece.begins_file) if piece.begins_file else []
             idle, place = 0, piece.after
-            yield [*events, *reader.feed(scan(piece.text))], place
+            yield [*events, *reader.feed(scan(piece.text, reader.file))], place
             continue
         idle, has_ended = idle + 1, until()
         if idle == _POLLS_UNTIL_QUIET or has_ended:

@@ -19,7 +19,7 @@ from capledger.events import (
 )
 from capledger.events.rm_log import asks, earlier, resizes, unbooked
 from capledger.events.rm_log.run import Held, Run, SeenApp
-from capledger.events.rm_log.shapes import Shapes, app_of, resource
+from capledger.events.rm_log.shapes import Shapes, app_of, label_in, resource
 from capledger.events.rm_log.totals import (
     QUEUE_STATE,
     report_node,
@@ -31,7 +31,7 @@ shapes = Shapes()
 FULFILMENT = "fulfilment"
 AUDIT = (
     r"USER=([^\t \n]*+)[^O\n]*+{skip}OPERATION=AM %s Container[^C\n]++{skip}CONTAINERID={container}"
-    r"(?:\s++RESOURCE={size}(?:[\t ]++QUEUENAME=(\S++)(?:[\t ]++NODELABEL=(\S++))?)?)?"
+    r"(?:[\t ]++RESOURCE={size}(?:[\t ]++QUEUENAME=(\S++)(?:[\t ]++NODELABEL=(\S++))?)?)?"
 )
 
 
@@ -101,12 +101,12 @@ def _awaits_audit_line(run: Run, held: Held) -> bool:
 
 
 @shapes.reads(
-    r"assignedContainer application attempt={attempt} container=([nc][^ ]*+) [^<\n]*+{size}"
-    r" type=\w+(?: requestedPartition=([\w-]*))?"
+    r"assignedContainer application attempt={attempt} container=([nc][^ \n]*+) [^<\n]*+{size}"
+    r" type=\w+(?: requestedPartition{label})?"
 )
-def proposed(run: Run, attempt: str, container: str, cluster: str, asked: str | None) -> None:
+def proposed(run: Run, attempt: str, container: str, cluster: str, label: str) -> None:
     """2.8 prints this after the allocation, later releases before."""
-    app = run.apps.get(f"application_{attempt}")
+    app, asked = run.apps.get(f"application_{attempt}"), label_in(label)
     if run.mid_run and asked:
         earlier.add_partition(run, asked)
     if run.opening and run.opening.id == container:
@@ -120,12 +120,7 @@ def proposed(run: Run, attempt: str, container: str, cluster: str, asked: str | 
 
 @shapes.reads(AUDIT % "Allocated")
 def allocation_audited(
-    run: Run,
-    user: str,
-    container: ContainerId,
-    size: str | None,
-    leaf: str | None,
-    label: str | None,
+    run: Run, user: str, container: ContainerId, size: str, leaf: str, label: str
 ) -> None:
     if container in run.containers:
         return
@@ -137,8 +132,8 @@ def allocation_audited(
         _meet_app(run, opening, user)
         opening.audited = True
         if leaf:
-            earlier.learn_label(run, opening.node, label or "")
-            opening.partition = label or ""
+            earlier.learn_label(run, opening.node, label)
+            opening.partition = label
     if leaf and earlier.is_unplaced(opening.app.queue):
         earlier.leaf_named(run, leaf, opening.app)
     if size:

@@ -244,7 +244,7 @@ def finish(run: Run, app: SeenApp) -> None:
 
 
 @shapes.reads(
-    r"blacklist are updated in Scheduler\.\s*blacklistAdditions: \[([^\]\n]*)\],"
+    r"blacklist are updated in Scheduler\.[\t ]*blacklistAdditions: \[([^\]\n]*)\],"
     r" blacklistRemovals: \[([^\]\n]*)\]"
 )
 def blacklisted(run: Run, added: str, removed: str) -> None:

@@ -13,7 +13,7 @@ _REQUEST = (
 
 
 @shapes.reads(r"allocate: pre-update(?: {attempt})?")
-def update_begins(run: Run, attempt: str | None) -> None:
+def update_begins(run: Run, attempt: str) -> None:
     """2.x names the app only in the lists."""
     run.asking = run.apps.get(f"application_{attempt}")
 
@@ -34,9 +34,9 @@ def priority_listed(run: Run, app: AppId) -> None:
 
 
 @shapes.reads(r"(?:showRequests: application=\S+ |\t)" + _REQUEST, TOPIC)
-def request_listed(run: Run, priority: str, size: str, count: str, label: str | None) -> None:
+def request_listed(run: Run, priority: str, size: str, count: str, label: str) -> None:
     if int(count) > 0 and min(resource(size).amounts().values()) >= 0:
-        partition = label if label and label in run.partitions else ""
+        partition = label if label in run.partitions else ""
         run.listing[1][int(priority)] = resource(size), int(count), partition
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import chain
 
 from capledger.events.rm_log import allocations, completions
-from capledger.events.rm_log.messages import SHAPES
-from capledger.events.rm_log.shapes import Message
+from capledger.events.rm_log.messages import Message, messages_in
+from capledger.events.rm_log.scanner import Scanned
 from capledger.events.timestamps import instant
 
 _LATEST = timedelta(seconds=5)  # By which an audit line follows its transition.
@@ -13,8 +14,8 @@ _MOST_WAITING = 200_000
 
 
 class AuditLog:
-    def __init__(self, messages: Iterator[Message]) -> None:
-        self._messages = messages
+    def __init__(self, blocks: Iterator[Scanned]) -> None:
+        self._messages = chain.from_iterable(map(_messages_of, blocks))
         self._waiting: dict[tuple[object, str], Message] = {}
         self._time: str | None = None
 
@@ -22,18 +23,17 @@ class AuditLog:
         joined: list[Message] = []
         due: Message | None = None
         for message in messages:
-            shape, line, time, fields = message
-            read = SHAPES[shape].read
+            read = message.shape.read
             if due and read is allocations.assigned:  # It comes between the two.
                 joined += message, due
             else:
                 joined += [due, message] if due else [message]
             audited, due = _AUDITED.get(read), None
-            if audited and (told := self._take(audited, fields[0], time)):
-                due = told[0], line, time, told[3]
+            if audited and (told := self._take(audited, message.fields[0], message.time)):
+                due = Message(told.number, message.line, message.time, told.fields)
         return [*joined, due] if due else joined
 
-    def _take(self, read: object, container: str, time: str | None) -> Message | None:
+    def _take(self, read: object, container: str, time: str) -> Message | None:
         now = instant(time)
         while (read, container) not in self._waiting:
             reached = instant(self._time)
@@ -44,12 +44,16 @@ class AuditLog:
     def _read_on(self) -> bool:
         if (message := next(self._messages, None)) is None:
             return False
-        read, self._time = SHAPES[message[0]].read, message[2]
+        read, self._time = message.shape.read, message.time
         if read in _AUDITED.values():
-            self._waiting[read, message[3][1]] = message
+            self._waiting[read, message.fields[1]] = message
             if len(self._waiting) > _MOST_WAITING:
                 self._waiting = dict(list(self._waiting.items())[_MOST_WAITING // 2 :])
         return True
+
+
+def _messages_of(block: Scanned) -> list[Message]:
+    return messages_in(block.cells, 0)
 
 
 _AUDITED: dict[object, object] = {

@@ -16,7 +16,7 @@ shapes = Shapes()
 
 
 @shapes.reads(r"Re-sorting \w+ queue: {word} stats: (?=[^ ]+ (capacity=)|)" + QUEUE_STATE)
-def resorted(run: Run, path: str, is_leaf: str | None, _name: str, *state: str) -> None:
+def resorted(run: Run, path: str, is_leaf: str, _name: str, *state: str) -> None:
     if run.mid_run and is_leaf:
         earlier.leaf_named(
             run, path, run.in_hand if run.in_hand and run.in_hand.id in run.apps else None

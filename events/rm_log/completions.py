@@ -44,15 +44,10 @@ def ended(run: Run, container: ContainerId, before: str, after: str) -> None:
 
 @shapes.reads(AUDIT % "Released", unbooked.TOPIC)
 def release_audited(
-    run: Run,
-    user: str,
-    container: ContainerId,
-    size: str | None,
-    leaf: str | None,
-    label: str | None,
+    run: Run, user: str, container: ContainerId, size: str, leaf: str, label: str
 ) -> None:
     if ending := _ending(run, container):
-        ending.user, ending.leaf, ending.label = user, leaf, leaf and (label or "")
+        ending.user, ending.leaf, ending.label = user, leaf, label if leaf else None
         ending.size = resource(size) if size else None
     if leaf and (app := run.apps.get(app_of(container))) and earlier.is_unplaced(app.queue):
         earlier.leaf_named(run, leaf, app)

@@ -1,8 +1,6 @@
-"""Finds the messages that we read in a block of a log. It keeps no state, so any core can."""
+"""Every shape that we read, and the messages in the cells of a scanned block."""
 
-from functools import cache
-
-from msgspec import Struct
+from typing import Final
 
 from capledger.events.rm_log import (
     allocations,
@@ -19,40 +17,46 @@ from capledger.events.rm_log import (
     runs,
     strays,
 )
-from capledger.events.rm_log.shapes import Message, Scanner
+from capledger.events.rm_log.shapes import Shape
 
-_COMMONEST_FIRST = allocations, completions, reservations, apps, nodes, moves
-SHAPES = [
-    shape
-    for module in (*_COMMONEST_FIRST, fair, runs, completion_totals, queues, resizes, asks, strays)
-    for shape in module.shapes
+SHAPES: Final = [  # The commonest first.
+    *allocations.shapes.known,
+    *completions.shapes.known,
+    *reservations.shapes.known,
+    *apps.shapes.known,
+    *nodes.shapes.known,
+    *moves.shapes.known,
+    *fair.shapes.known,
+    *runs.shapes.known,
+    *completion_totals.shapes.known,
+    *queues.shapes.known,
+    *resizes.shapes.known,
+    *asks.shapes.known,
+    *strays.shapes.known,
 ]
-_WHOLE_ENDINGS = ">", "]", "after allocation", "COMPLETED", "KILLED"
+MOST_FIELDS: Final = max(shape.fields for shape in SHAPES)
+SEPARATOR: Final = "\0"
+_NUMBERS: Final = {str(number): number for number in range(len(SHAPES))}  # Quicker than `int`.
 
 
-class Scanned(Struct, array_like=True):
-    messages: list[Message]
-    lines: int
-    scheduler: str  # The first name of a class that tells which scheduler it is.
-    cut_off: bool = False  # Its last line has no end, and may have lost part of a figure.
-    is_last: bool = False  # Of its file as it was then, though that may grow.
+class Message:
+    def __init__(self, number: int, line: int, time: str, fields: list[str]) -> None:
+        self.number, self.line, self.time, self.fields = number, line, time, fields
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[self.number]
 
 
-@cache
-def _scanner() -> Scanner:
-    return Scanner(SHAPES, common=len(allocations.shapes) + len(completions.shapes))
-
-
-def scan(block: str) -> Scanned:
-    """A crash can leave NULs before a line."""
-    if "\0" in block:
-        block = block.replace("\0", "")
-    block = "\n" + block.replace("\N{NO-BREAK SPACE}", " ")
-    messages, breaks = _scanner().scan(block)
-    lines = breaks - 1
-    cut_off = (
-        bool(messages)
-        and messages[-1][1] > lines
-        and not block[-80:].rstrip().endswith(_WHOLE_ENDINGS)
-    )
-    return Scanned(messages[:-1] if cut_off else messages, lines, runs.sign_in(block), cut_off)
+def messages_in(scanned: bytes, line: int) -> list[Message]:
+    """`line` is the last one before the block."""
+    cells, found, at = scanned.decode("utf-8", "replace").split(SEPARATOR), [], 0
+    while at < len(cells):
+        line += 1
+        if cells[at]:
+            number = _NUMBERS[cells[at]]
+            fields = cells[at + 2 : at + 2 + SHAPES[number].fields]
+            found.append(Message(number, line, cells[at + 1], fields))
+            at += 1 + MOST_FIELDS
+        at += 1
+    return found

@@ -171,6 +171,6 @@ def _count(run: Run, partition: Partition, change: int) -> None:
     r"{word} Node Transitioned from"
     r" (?:RUNNING to (DECOMMISSIONING)|DECOMMISSIONING to RUNNING)"
 )
-def draining(run: Run, node: NodeId, begins: str | None) -> None:
+def draining(run: Run, node: NodeId, begins: str) -> None:
     if node in run.nodes:
-        run.emit(NodeDraining(node, draining=begins is not None))
+        run.emit(NodeDraining(node, draining=bool(begins)))

@@ -25,7 +25,7 @@ def refresh_begins(run: Run) -> None:
 
 
 @shapes.reads(r"{name}, (?:capacity={number}|weight=){skip}, maxCapacity={number}, a", TOPIC)
-def parent_parsed(run: Run, name: str, capacity: str | None, maximum: str) -> None:
+def parent_parsed(run: Run, name: str, capacity: str, maximum: str) -> None:
     run.configuration.open_queue(name, leaf=False)
     run.configuration.set("capacity", capacity or "0")
     run.configuration.set("maxCapacity", maximum)
@@ -116,8 +116,10 @@ def _accept(run: Run) -> None:
     policy_may_start_over(run)
 
 
-@shapes.reads(r"((?<=Manager: ))?Creation of AutoCreatedLeafQueue {name}: capacity={number}")
-def leaf_created(run: Run, by_manager: str | None, name: str, capacity: str) -> None:
+@shapes.reads(
+    r"(?:(?<=Manager: )(Creation)|Creation) of AutoCreatedLeafQueue {name}: capacity={number}"
+)
+def leaf_created(run: Run, by_manager: str, name: str, capacity: str) -> None:
     """Before 3.3 the leaf's parent is not named, and is known only if there is just one.
 
     The releases whose queue manager prints this also work out the leaf's siblings afresh.
@@ -126,7 +128,7 @@ def leaf_created(run: Run, by_manager: str | None, name: str, capacity: str) -> 
     if not name.startswith(f"{ROOT}.") and len(parents) == 1:
         name = f"{parents[0]}.{name}"
     if name.startswith(f"{ROOT}."):
-        create_queue(run, name, entitled=capacity != "0.0", alone=by_manager is None)
+        create_queue(run, name, entitled=capacity != "0.0", alone=not by_manager)
 
 
 def create_queue(

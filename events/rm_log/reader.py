@@ -16,12 +16,11 @@ from capledger.events.rm_log import (
     strays,
 )
 from capledger.events.rm_log.audit_log import AuditLog
-from capledger.events.rm_log.messages import SHAPES, Scanned
+from capledger.events.rm_log.messages import Message, messages_in
 from capledger.events.rm_log.run import HELD_BACK, Run
-from capledger.events.rm_log.shapes import Message
+from capledger.events.rm_log.scanner import Scanned
 
-_READERS = [shape.read for shape in SHAPES]
-_READ_OUTSIDE_A_RUN = {shape.read for shape in runs.shapes}
+_READ_OUTSIDE_A_RUN = {shape.read for shape in runs.shapes.known}
 # A run can be joined at these, as none of them comes in the middle of a move or a submission.
 _BEGIN_A_STEP = {
     allocations.opened,
@@ -71,14 +70,14 @@ class RmLogReader:
         return events
 
     def feed(self, block: Scanned) -> list[Event]:
-        messages = (
-            self._audit_log.joined_with(block.messages) if self._audit_log else block.messages
-        )
+        messages = messages_in(block.cells, self.lines_read)
+        if self._audit_log:
+            messages = self._audit_log.joined_with(messages)
         self.messages_read += len(messages)
         self._scheduler = block.scheduler or self._scheduler
         if self._on_trial is not None:
             messages = self._try(messages)
-        self._read(messages, self.lines_read)
+        self._read(messages)
         self.lines_read += block.lines
         if block.cut_off:
             self.remarks.append(
@@ -113,15 +112,15 @@ class RmLogReader:
         """Returns the rest. A file that does not follow the last is read again, after a gap."""
         run, tried = self._run, self._on_trial
         assert tried is not None
-        for number, (shape, line, time, fields) in enumerate(messages):
-            if len(tried) == _MESSAGES_ON_TRIAL or SHAPES[shape].read in _READ_OUTSIDE_A_RUN:
+        for number, message in enumerate(messages):
+            if len(tried) == _MESSAGES_ON_TRIAL or message.shape.read in _READ_OUTSIDE_A_RUN:
                 self._on_trial = run.on_trial = None
                 return messages[number:]
-            tried.append((shape, self.lines_read + line, time, fields))
-            self._read(tried[-1:], 0)
+            tried.append(message)
+            self._read([message])
             if len(run.surprises) >= _SURPRISES_OF_A_GAP:
                 self._forget_run()
-                self._read(tried, 0)
+                self._read(tried)
                 return messages[number + 1 :]
         return []
 
@@ -130,16 +129,16 @@ class RmLogReader:
         self._run.restart()
         self._on_trial, self._after_gap = None, True
 
-    def _read(self, messages: list[Message], lines_before: int) -> None:
+    def _read(self, messages: list[Message]) -> None:
         run = self._run
-        for number, line, time, fields in messages:
-            if run.waiting_for and SHAPES[number].topic not in (run.waiting_for, strays.ANY_TOPIC):
+        for message in messages:
+            if run.waiting_for and message.shape.topic not in (run.waiting_for, strays.ANY_TOPIC):
                 run.stop_waiting()
-            run.line, run.time, read = lines_before + line, time or run.time, _READERS[number]
+            run.line, run.time, read = message.line, message.time or run.time, message.shape.read
             if run.scheduler is None and read in _BEGIN_A_STEP:
                 runs.join(run, self._scheduler, after_gap=self._after_gap)
             if run.scheduler in ("capacity", "fair") or read in _READ_OUTSIDE_A_RUN:
-                read(run, *fields)
+                read(run, *message.fields)
 
     def _end_file(self) -> list[Event]:
         self._on_trial = self._run.on_trial = None

@@ -20,7 +20,7 @@ from capledger.events.rm_log.allocations import FULFILMENT, announce
 from capledger.events.rm_log.completions import vacated
 from capledger.events.rm_log.nodes import finish_relabelling
 from capledger.events.rm_log.run import Held, Run, SeenApp
-from capledger.events.rm_log.shapes import Shapes, resource
+from capledger.events.rm_log.shapes import Shapes, label_in, resource
 from capledger.events.rm_log.totals import (
     NODE_STATE,
     QUEUE_STATE,
@@ -51,7 +51,7 @@ def reserved_on_node(run: Run, container: ContainerId, node: NodeId, *told: str)
     r"Reserved container +application={app} resource={size}"
     r"(?: queue=" + QUEUE_STATE + r"{skip} used={size})?{skip} cluster={size}"
 )
-def reserved_by_size(run: Run, app: AppId, size: str, name: str | None, *state: str) -> None:
+def reserved_by_size(run: Run, app: AppId, size: str, name: str, *state: str) -> None:
     """2.6 to 2.8, on reserving and on each renewal. The leaf is printed as it was before."""
     used, apps, containers, used_again, cluster = state
     if leaf := name and earlier.leaf_named(run, name, run.apps.get(app)):
@@ -97,10 +97,11 @@ def identify(
 
 @shapes.reads(
     r"Application {app} unreserved +on node " + NODE_STATE + r", currently has {skip}"
-    r"currentReservation {size}(?: on node-label=([\w-]*))?"
+    r"currentReservation {size}(?: on node-label{label})?"
 )
 def unreserved(run: Run, app: AppId, node: NodeId, *told: str) -> None:
-    *state, remaining, label = told
+    *state, remaining, printed_label = told
+    label = label_in(printed_label)
     if run.opening and run.opening.reserved:
         announce(run)
     if node in run.nodes and state[0] == "0":  # From 3.3 on, a lost node is emptied first.

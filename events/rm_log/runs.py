@@ -6,16 +6,6 @@ from capledger.events.rm_log.run import Run
 from capledger.events.rm_log.shapes import Shapes
 
 shapes = Shapes()
-_SIGNS_OF_SCHEDULERS = {
-    name + ending: scheduler
-    for scheduler, names in (
-        ("CapacityScheduler", ("ParentQueue",)),
-        ("FairScheduler", ("FSAppAttempt", "FSSchedulerNode")),
-        ("FifoScheduler", ()),
-    )
-    for name in (*names, scheduler)
-    for ending in ": "
-}
 
 
 @shapes.reads(r"Starting (\w+)(?=\s*\n)")
@@ -42,15 +32,6 @@ def start_failed(run: Run) -> None:
     """Mostly because another is running already, whose lines then go on in the same file."""
     if not run.nodes:
         run.restart()
-
-
-def sign_in(block: str) -> str:
-    """The scheduler whose class a block names first, if it names one early."""
-    first, scheduler = 2**16, ""
-    for sign, named in _SIGNS_OF_SCHEDULERS.items():
-        if (place := block.find(sign, 0, first)) >= 0:
-            first, scheduler = place, named
-    return scheduler
 
 
 def join(run: Run, scheduler: str, *, after_gap: bool) -> None:

@@ -23,10 +23,10 @@ def log(request, tmp_path):
 
 def with_helpers(monkeypatch):
     """Returns the blocks that are scanned in this process."""
-    scan, own = scanning._scan, []
+    scan, own = scanning.scan, []
     monkeypatch.setattr(scanning, "helpers_for", lambda file: 3)
     monkeypatch.setattr(scanning, "_HEAD_START", 1)
-    monkeypatch.setattr(scanning, "_scan", lambda block: own.append(block) or scan(block))
+    monkeypatch.setattr(scanning, "scan", lambda *told: own.append(told) or scan(*told))
     return own
 
 
