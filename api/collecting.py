@@ -14,8 +14,7 @@ from msgspec import Struct
 from capledger.events import InputError
 from capledger.events.documents import MAX_BYTES, parse
 from capledger.events.properties import read_properties
-from capledger.inputs import PathLike
-from capledger.inputs.files import expect_empty, reporting_errors, writing
+from capledger.inputs.files import PathLike, expect_empty, reporting_errors, writing
 
 _CLUSTER = "/ws/v1/cluster"
 # Those that change fastest come together.

@@ -1,22 +1,24 @@
 """diff: what changes between rule sets, configurations, moments, inputs or versions of code."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from msgspec import Struct
 
-from capledger.events import Event, InputError
+from capledger.events import InputError
 from capledger.events.replies import figures_of
 from capledger.folding import fold_to, resolved, up_to
-from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import PathLike, Progress
 from capledger.inputs.played import Answered, Simulated, Step
 from capledger.inputs.saved import open_saved
 from capledger.inputs.scenarios import Scenario
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
-from capledger.projections.changes import CHANGE_NOTHING, touched_sections
 from capledger.projections.diff import Comparison, Difference, History, Replayed
+from capledger.projections.diff.lookout import Lookout
+from capledger.projections.diff.stepping import steps_through
 from capledger.projections.moments import Moment
 from capledger.projections.rule_sets import CORRECT, RuleSet, rule_set
 from capledger.projections.simulation import Simulation
@@ -168,28 +170,19 @@ def _compare_in_step(left: _Source, right: _Source, remarks: list[str]) -> Compa
     theirs = _replayed(right, remarks, ours if shared else None)
     comparison = Comparison(ours, theirs, in_step=True)
     sides = [(left, ours), *([] if shared else [(right, theirs)])]
-    for touched, position in _steps(*sides, matters=comparison.may_part_at):
+    for touched, position in _steps(sides, comparison.lookout):
         comparison.compare(touched, position)
     remarks += [ours.ledger.summary, *ours.ledger.remarks, *theirs.ledger.remarks, _HISTORY]
     return comparison
 
 
-def _steps(
-    *sides: tuple[_Source, Replayed], matters: Callable[[Event], bool] = lambda event: True
-) -> Iterator[Step]:
-    """Applies each event to every side's ledger, with that side's configuration."""
+def _steps(sides: list[tuple[_Source, Replayed]], lookout: Lookout) -> Iterator[Step]:
     source, ledger = sides[0][0], sides[0][1].ledger
     inputs = source.inputs
     ledgers = [(side.ledger, own.inputs.overlay()) for own, side in sides]
     with inputs.applying_to(ledger):
-        for event in up_to(resolved(inputs, source.moment), inputs.recorded(), inputs, ledger):
-            is_quiet = isinstance(event, CHANGE_NOTHING) or not matters(event)
-            touched = [] if is_quiet else touched_sections(event, ledger.books.cluster)
-            for each, overlay in ledgers:
-                for laid in overlay(event):
-                    each.apply(laid)
-            if touched != []:
-                yield touched, ledger.position
+        events = up_to(resolved(inputs, source.moment), inputs.recorded(), inputs, ledger)
+        yield from steps_through(events, ledgers, lookout)
 
 
 def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Comparison:
@@ -207,7 +200,7 @@ def _compare_with_saved(left: _Source, right: _Source, remarks: list[str]) -> Co
             source = replace(source, rules=source.rules or made_under)
             source = replace(source, inputs=source.inputs.decided_by(source.rule_set(remarks)))
             sides.append(side := _replayed(source, remarks))
-            steps.append(_steps((source, side)))
+            steps.append(_steps([(source, side)], Lookout()))
     comparison = Comparison(*sides)
     stops_early = left.moment != Moment() or right.moment != Moment()
     if not _follow_together(comparison, steps[:: -1 if saved[0] else 1], stops_early):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from capledger.folding import resolved, up_to
-from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import PathLike, Progress
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.moments import Moment
 from capledger.projections.why import Answer, Inquiry

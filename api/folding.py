@@ -1,10 +1,10 @@
 """Brings a ledger to a moment of its input."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from capledger.events import Event
-from capledger.inputs import Inputs
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
 from capledger.projections.ledger import Ledger
 from capledger.projections.moments import Bookmark, Bookmarker, Moment, Stop
@@ -24,11 +24,17 @@ def up_to(
 ) -> Iterator[Event]:
     """The caller applies each event to the ledger before it takes the next."""
     stop = Stop(moment, ledger)
-    yield from events if moment.unit == "end" else takewhile(lambda event: not stop(event), events)
+    wanted = events if moment.unit == "end" else takewhile(stop.lies_beyond, events)
+    return chain(wanted, _confirmed(stop, inputs, ledger))
+
+
+def _confirmed(stop: Stop, inputs: Inputs, ledger: Ledger) -> Iterator[Event]:
+    """Runs once the events have run out."""
     if not ledger.run and not stop.reached:
         ledger.remarks += inputs.remarks
         raise inputs.nothing_usable(ledger)
     stop.confirm()
+    yield from ()
 
 
 def resolved(inputs: Inputs, moment: Moment) -> Moment:

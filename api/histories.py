@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from capledger.events import UNKNOWN, InputError
 from capledger.folding import up_to
-from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import PathLike, Progress
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.moments import Moment
 from capledger.projections.rule_sets import CORRECT, rule_set

@@ -12,8 +12,8 @@ from capledger.events import Event, InputError
 from capledger.events.codec import same_but_for_place
 from capledger.events.log_file import write_event_log
 from capledger.folding import up_to
-from capledger.inputs import Inputs, PathLike, Progress
-from capledger.inputs.files import names_a_store, writing
+from capledger.inputs.files import PathLike, Progress, names_a_store, writing
+from capledger.inputs.stream import Inputs
 from capledger.projections.ledger import Ledger
 from capledger.projections.moments import Moment
 

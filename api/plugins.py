@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import TypeAlias
 
 from capledger.events import InputError
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.projections.ledger import Ledger
 from capledger.projections.projection import Projection
 from capledger.projections.quirk import Quirk

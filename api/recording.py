@@ -13,8 +13,7 @@ from capledger.collecting import collect
 from capledger.core.scenario import Fields
 from capledger.events import InputError
 from capledger.hadoop import Build, RealRm
-from capledger.inputs import PathLike, Progress
-from capledger.inputs.files import File, expect_empty
+from capledger.inputs.files import File, PathLike, Progress, expect_empty
 from capledger.inputs.scenarios import Scenario
 
 

@@ -9,13 +9,14 @@ from msgspec import Struct
 from capledger.events import InputError
 from capledger.events.replies import figures_of, laid_under
 from capledger.folding import fold_to, resolved, up_to
-from capledger.inputs import Inputs, PathLike, Progress
-from capledger.inputs.files import File, writing
+from capledger.inputs.files import File, PathLike, Progress, writing
 from capledger.inputs.saved import HISTORY_VERSION, HistoryHeader, open_saved
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.changes import touched_sections
 from capledger.projections.diff import Comparison, Difference, Recorder, Replayed
-from capledger.projections.ledger import Ledger, Position
+from capledger.projections.ledger import Ledger
+from capledger.projections.ledger_state import Position
 from capledger.projections.moments import Moment
 from capledger.projections.projection import Figures
 from capledger.projections.rule_sets import CORRECT, RuleSet, own_rule_set, rule_set

@@ -10,9 +10,9 @@ from msgspec import Struct
 from capledger.events import FigureReported, InputError
 from capledger.events.log_file import write_event_log
 from capledger.folding import up_to
-from capledger.inputs import Inputs, PathLike, Progress
 from capledger.inputs.expected import key_of, value_of
-from capledger.inputs.files import expect_empty, reporting_errors, writing
+from capledger.inputs.files import PathLike, Progress, expect_empty, reporting_errors, writing
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.audit import Audit, Auditor, Entry
 from capledger.projections.excerpts.excerpt import Excerpt, Excerpter

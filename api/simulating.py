@@ -11,11 +11,12 @@ from capledger.core.scheduler import Denial
 from capledger.events import Event
 from capledger.events.codec import encode_event
 from capledger.importing import import_events, output_name
-from capledger.inputs import Inputs, PathLike, Progress
+from capledger.inputs.files import PathLike, Progress
 from capledger.inputs.scenarios import Scenario, expect_scenario
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.diff import Replayed
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.projection import Figures
 from capledger.projections.rule_sets import CORRECT, rule_set
 from capledger.projections.simulation import Simulation

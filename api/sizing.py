@@ -11,8 +11,8 @@ from capledger.core.settings import SettingError
 from capledger.core.units import vector
 from capledger.events import InputError, Partition, Resource
 from capledger.events.properties import PREFIX, in_full
-from capledger.inputs import PathLike, configuration
-from capledger.inputs.files import File
+from capledger.inputs import configuration
+from capledger.inputs.files import File, PathLike
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.diff import Replayed
 from capledger.projections.projection import Figures

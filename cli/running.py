@@ -10,7 +10,7 @@ import typer
 
 from capledger import InputError
 from capledger.cli.render.text import printable
-from capledger.inputs import Progress
+from capledger.inputs.files import Progress
 from capledger.plugins import plugin_error
 
 UNUSABLE = 2

@@ -1,38 +1,44 @@
 """The facts of one run of the RM. Hands each event to every aggregate that it touches."""
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from capledger import events as ev
 from capledger.core.app import App, Container
 from capledger.core.dispatch import on
+from capledger.core.facts import Facts
 from capledger.core.node import Lingering, Node
-from capledger.core.queue import QueueTree
+from capledger.core.queue_tree import QueueTree
 from capledger.core.settings import Settings
 from capledger.events import ImpossibleEventError, Resource
 
 
-class Cluster(Struct):
-    started: ev.RmStarted = ev.RmStarted()
-    settings: Settings = Settings()
-    partitions: dict[ev.Partition, bool | None] = field(default_factory=lambda: {"": True})
-    queues: QueueTree = field(default_factory=QueueTree)
-    nodes: dict[ev.NodeId, Node] = {}
-    apps: dict[ev.AppId, App] = {}
-    other_resource_types: set[str] = set()
-    replies: tuple[ev.Reply, ...] = ()  # The last set.
+class Cluster:
+    def __init__(self, facts: Facts) -> None:
+        self.started, self.settings, self.replies = facts.started, facts.settings, facts.replies
+        self.partitions, self.other_resource_types = facts.partitions, facts.other_resource_types
+        self.queues, self.nodes, self.apps = QueueTree(facts.queues), facts.nodes, facts.apps
+
+    def facts(self) -> Facts:
+        return Facts(
+            self.started,
+            self.settings,
+            self.partitions,
+            self.queues.by_path,
+            self.nodes,
+            self.apps,
+            self.other_resource_types,
+            self.replies,
+        )
 
     def app(self, app: ev.AppId) -> App:
-        try:
-            return self.apps[app]
-        except KeyError:
-            raise ImpossibleEventError(f"{app} has not been submitted, or has finished") from None
+        if (found := self.apps.get(app)) is None:
+            raise ImpossibleEventError(f"{app} has not been submitted, or has finished")
+        return found
 
     def node(self, node: ev.NodeId) -> Node:
-        try:
-            return self.nodes[node]
-        except KeyError:
-            raise ImpossibleEventError(f"node {node} has not been added, or is gone") from None
+        if (found := self.nodes.get(node)) is None:
+            raise ImpossibleEventError(f"node {node} has not been added, or is gone")
+        return found
 
     def occupants(self, node: ev.NodeId) -> list[tuple[App, Container]]:
         on_node = sorted(self.node(node).occupants)

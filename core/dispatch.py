@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
-from typing import Any, TypeAlias, TypeVar, cast
+from inspect import unwrap
+from typing import Any, Final, TypeAlias, TypeVar, cast
 
 from capledger.events import Event
 
 Handler: TypeAlias = Callable[[Any], object]
 Steps: TypeAlias = list[tuple[tuple[type[Event], ...], Handler]]
 _Method = TypeVar("_Method", bound=Callable[..., object])
+
+# A compiled method takes no attribute, so the marks are kept here.
+_MARKS: Final[dict[tuple[object, str], tuple[type[Event], ...]]] = {}
 
 
 def on(*kinds: type[Event]) -> Callable[[_Method], _Method]:
@@ -23,7 +27,7 @@ def after(*kinds: type[Event]) -> Callable[[_Method], _Method]:
 
 def _marker(moment: str, kinds: tuple[type[Event], ...]) -> Callable[[_Method], _Method]:
     def mark(method: _Method) -> _Method:
-        setattr(method, f"handles_{moment}", kinds)
+        _MARKS[method, moment] = kinds
         return method
 
     return mark
@@ -36,11 +40,15 @@ def handlers(owner: object, moment: str) -> Iterator[tuple[tuple[type[Event], ..
 
 @lru_cache(maxsize=256)
 def _marked(owner: type, moment: str) -> list[tuple[tuple[type[Event], ...], str]]:
-    marks = (
-        (getattr(getattr(owner, name, None), f"handles_{moment}", None), name)
-        for name in dir(owner)
-    )
+    members = [(name, getattr(owner, name, None)) for name in dir(owner)]
+    marks = [(_mark_of(member, moment), name) for name, member in members if callable(member)]
     return [(kinds, name) for kinds, name in marks if kinds]
+
+
+def _mark_of(method: Callable[..., object], moment: str) -> tuple[type[Event], ...]:
+    """It may lie under other decorators."""
+    marked = unwrap(method, stop=lambda wrapper: (wrapper, moment) in _MARKS)
+    return _MARKS.get((marked, moment), ())
 
 
 class Routes(dict[type[Event], list[Handler]]):

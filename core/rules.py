@@ -1,8 +1,10 @@
 """Named rules, whose results a quirk may adjust."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import update_wrapper
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from mypy_extensions import mypyc_attr, trait
 
 from capledger.core.cluster import Cluster
 from capledger.events import Partition, QueuePath, Resource
@@ -11,22 +13,29 @@ if TYPE_CHECKING:
     from capledger.core.capacities.shares import Capacity
 
 
-class Rulebook(Protocol):
+@trait
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Rulebook:
     """One release's view of the facts and of its own books."""
 
-    @property
-    def cluster(self) -> Cluster: ...
+    cluster: Cluster
 
+    @abstractmethod
     def partition_size(self, partition: Partition) -> Resource: ...
 
+    @abstractmethod
     def cluster_size(self) -> Resource: ...
 
+    @abstractmethod
     def count(self, figure: str, queue: QueuePath) -> int: ...
 
+    @abstractmethod
     def capacity(self, queue: QueuePath, partition: Partition) -> "Capacity | None": ...
 
+    @abstractmethod
     def remembered(self, key: object, work_out: Callable[[], "Result"]) -> "Result": ...
 
+    @abstractmethod
     def adjustments(self, rule: "Rule[Any, ..., Any]") -> Sequence[Callable[..., Any]]: ...
 
 
@@ -40,7 +49,6 @@ class Rule(Generic[Book, Arguments, Result]):
 
     def __init__(self, correct: Callable[Concatenate[Book, Arguments], Result]) -> None:
         self._correct = correct
-        update_wrapper(self, correct)
 
     def __call__(self, book: Book, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         result = self._correct(book, *args, **kwargs)

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -29,9 +29,12 @@ def _concrete_types(family: type[Event]) -> Iterator[type[Event]]:
 
 
 EVENT_TYPES = tuple(_concrete_types(Event))
-_ANY_EVENT: Any = reduce(operator.or_, EVENT_TYPES)
-_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(_ANY_EVENT)
-decode_event = _DECODER.decode
+if TYPE_CHECKING:
+    AnyEvent: TypeAlias = Event
+else:
+    AnyEvent = reduce(operator.or_, EVENT_TYPES)  # msgspec needs each type named.
+
+decode_event = msgspec.json.Decoder(AnyEvent).decode
 encode_event = msgspec.json.Encoder().encode
 
 
@@ -44,7 +47,7 @@ def same_but_for_place(one: Event, other: Event) -> bool:
 
 
 def json_schema() -> dict[str, Any]:
-    (header, event), definitions = msgspec.json.schema_components([Header, _ANY_EVENT])
+    (header, event), definitions = msgspec.json.schema_components([Header, AnyEvent])
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"One line of a capledger event log, version {FORMAT_VERSION}",

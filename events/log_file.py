@@ -1,8 +1,8 @@
 """The event log: JSON Lines, one event a line."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
-from typing import IO, NoReturn, TextIO
+from itertools import chain
+from typing import IO, Final, NoReturn, TextIO
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -10,7 +10,8 @@ from msgspec.structs import force_setattr
 from capledger.events import Event, InputError
 from capledger.events.codec import FORMAT_VERSION, Header, decode_event, encode_event
 
-MAX_LINE_CHARACTERS = 64 * 2**20
+MAX_LINE_CHARACTERS: Final = 64 * 2**20
+_BLOCK_CHARACTERS: Final = 2**16
 
 
 class EventLogReader:
@@ -22,8 +23,8 @@ class EventLogReader:
 
     def read(self, text: TextIO) -> Iterator[Event]:
         source = None
-        lines = iter(partial(text.readline, MAX_LINE_CHARACTERS), "")
-        for self.line, line in enumerate(lines, 1):
+        for line in chain.from_iterable(_blocks_of_lines(text)):
+            self.line += 1
             try:
                 event = decode_event(line)
             except (msgspec.DecodeError, RecursionError) as error:
@@ -40,7 +41,7 @@ class EventLogReader:
 
     def _expect_no_event(self, line: str, error: Exception, *, in_title: bool) -> None:
         """Lets empty lines, comments, a title and a header that we can read pass."""
-        if len(line) == MAX_LINE_CHARACTERS:
+        if len(line) >= MAX_LINE_CHARACTERS:
             self._refuse(f"a line may have at most {MAX_LINE_CHARACTERS // 2**20} MB")
         if line.lstrip()[:1] in ("", "#", "`") or (
             in_title and "{" not in line and '"' not in line
@@ -57,6 +58,11 @@ class EventLogReader:
 
     def _refuse(self, cause: str) -> NoReturn:
         raise InputError(cause, self.file, self.line) from None
+
+
+def _blocks_of_lines(text: TextIO) -> Iterator[list[str]]:
+    while block := text.read(_BLOCK_CHARACTERS):
+        yield (block + text.readline(MAX_LINE_CHARACTERS)).removesuffix("\n").split("\n")
 
 
 def write_event_log(events: Iterable[Event], out: IO[bytes]) -> int:

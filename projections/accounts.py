@@ -1,9 +1,9 @@
 """Running totals, each under the name of a figure, an owner, a partition and a user."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from capledger.events import Partition, QueuePath, Resource, lineage
 
@@ -11,37 +11,51 @@ from capledger.events import Partition, QueuePath, Resource, lineage
 Account: TypeAlias = tuple[str, str, Partition | None, str]
 
 # Resources, with a count of the containers that make them up.
-USED = "used"
-RESERVED = "reserved"
-PENDING = "pending"
-AM_USED = "amUsed"  # Only quirks post to it: the correct figure is summed from the apps.
-ALLOCATED_GAUGE = "allocated gauge"
-RESERVED_GAUGE = "reserved gauge"
-PENDING_GAUGE = "pending gauge"  # Only quirks post to it: it adds to what is pending.
-ON_NODE = "on node"
-NODES = "nodes"
-ALL_NODES = "all nodes"
-DRAINING = "draining nodes"
+USED: Final = "used"
+RESERVED: Final = "reserved"
+PENDING: Final = "pending"
+AM_USED: Final = "amUsed"  # Only quirks post to it: the correct figure is summed from the apps.
+ALLOCATED_GAUGE: Final = "allocated gauge"
+RESERVED_GAUGE: Final = "reserved gauge"
+PENDING_GAUGE: Final = "pending gauge"  # Only quirks post to it: it adds to what is pending.
+ON_NODE: Final = "on node"
+NODES: Final = "nodes"
+ALL_NODES: Final = "all nodes"
+DRAINING: Final = "draining nodes"
 # Counts alone. So are the states of an attempt, and the outcomes of an app.
-GRANTED = "granted"
-APPS = "apps"
-SUBMITTED = "submitted"
-WAITING = "waiting"
-RUNNING = "running"
-RUNNABLE = "runnable"
-HELD_BACK = "held_back attempts"
-PENDING_ATTEMPTS = "pending attempts"
-ACTIVE_ATTEMPTS = "active attempts"
+GRANTED: Final = "granted"
+APPS: Final = "apps"
+SUBMITTED: Final = "submitted"
+WAITING: Final = "waiting"
+RUNNING: Final = "running"
+RUNNABLE: Final = "runnable"
+HELD_BACK: Final = "held_back attempts"
+PENDING_ATTEMPTS: Final = "pending attempts"
+ACTIVE_ATTEMPTS: Final = "active attempts"
 
-WHOLE = 2**56  # Accounts hold whole numbers, and a 32-bit fraction times this is one.
+WHOLE: Final = 2**56  # Accounts hold whole numbers, and a 32-bit fraction times this is one.
 
 
-class Tally(Struct, gc=False, array_like=True):
-    memory: int = 0
-    vcores: int = 0
-    count: int = 0
-    unsized: int = 0  # How many of them have a size that the input does not tell.
-    others: dict[str, int] = {}
+# Memory, vcores, the count, how many of them have a size that the input does not tell, and others.
+Sums: TypeAlias = tuple[int, int, int, int, dict[str, int]]
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.memory = self.vcores = self.count = self.unsized = 0
+        self.others: dict[str, int] = {}
+
+    @staticmethod
+    def of(sums: Sums) -> "Tally":
+        tally = Tally()
+        tally.memory, tally.vcores, tally.count, tally.unsized, tally.others = sums
+        return tally
+
+    def sums(self) -> Sums:
+        return self.memory, self.vcores, self.count, self.unsized, self.others.copy()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tally) and self.sums() == other.sums()
 
     def __bool__(self) -> bool:
         return bool(self.memory or self.vcores or self.count or self.unsized or self.others)
@@ -52,19 +66,26 @@ class Tally(Struct, gc=False, array_like=True):
 
     @property
     def amount(self) -> Resource | None:
-        return None if self.unsized else Resource(self.memory, self.vcores, self.others.copy())
+        return None if self.unsized else self.known_part
 
     def copy(self) -> "Tally":
-        return Tally(self.memory, self.vcores, self.count, self.unsized, dict(self.others))
+        return Tally.of(self.sums())
 
     def absorb(self, other: "Tally", sign: int = 1) -> None:
-        count = self.count + other.count * sign
-        post([self], other.known_part, sign)
-        self.count = count
+        self.memory += other.memory * sign
+        self.vcores += other.vcores * sign
+        self.count += other.count * sign
         self.unsized += other.unsized * sign
+        if other.others:
+            self.add_others(other.others.copy(), sign)
+
+    def add_others(self, others: dict[str, int], times: int) -> None:
+        for name, amount in others.items():
+            if total := self.others.pop(name, 0) + amount * times:
+                self.others[name] = total
 
 
-def post(tallies: Iterable[Tally], size: Resource | None, count: int) -> None:
+def post(tallies: list[Tally], size: Resource | None, count: int) -> None:
     """Adds `count` things of this size to each tally, or takes them away if it is negative."""
     if size is None:
         for tally in tallies:
@@ -77,19 +98,21 @@ def post(tallies: Iterable[Tally], size: Resource | None, count: int) -> None:
         tally.vcores += vcores
         tally.count += count
         if others:
-            for name, amount in others.items():
-                if total := tally.others.pop(name, 0) + amount * count:
-                    tally.others[name] = total
+            tally.add_others(others, count)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Accounts(dict[Account, Tally]):
-    def __init__(self, entries: Iterable[tuple[Account, Tally]] = ()) -> None:
-        super().__init__(entries)
+    def __init__(self, saved: Iterable[tuple[Account, Sums]] = ()) -> None:
+        super().__init__([(account, Tally.of(sums)) for account, sums in saved])
         self._lineages = _Lineages(self)
 
     def __missing__(self, account: Account) -> Tally:
         tally = self[account] = Tally()
         return tally
+
+    def saved(self) -> list[tuple[Account, Sums]]:
+        return [(account, tally.sums()) for account, tally in self.items()]
 
     def post(
         self,

@@ -1,7 +1,7 @@
 """Which sections of the figures an event can change."""
 
 from capledger import events as ev
-from capledger.core import Cluster
+from capledger.core import App, Cluster
 from capledger.projections.figures import Section
 
 CHANGE_NOTHING = (ev.Report, ev.RemarkMade, ev.AppRejected, ev.LinePassedOver, ev.OpeningChanged)
@@ -9,6 +9,8 @@ CHANGE_NOTHING = (ev.Report, ev.RemarkMade, ev.AppRejected, ev.LinePassedOver, e
 
 def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
     """Asked before the event is applied. None stands for every section."""
+    if isinstance(event, ev.AppEvent):
+        return _of_app(event, event.app, cluster)
     if isinstance(event, CHANGE_NOTHING):
         return []
     if isinstance(event, ev.AmLimitSet | ev.LeftoverActivated):
@@ -25,22 +27,29 @@ def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
             *(("queues", queue.path) for queue in cluster.queues.walk()),
             ("nodes", event.node),
         ]
-    if not isinstance(event, ev.AppEvent | ev.BlacklistChanged):
-        return None
-    leaves, nodes = [getattr(event, "queue", None)], [getattr(event, "node", None)]
-    if app := cluster.apps.get(event.app or ""):
-        leaves.append(app.queue)
-        if isinstance(event, ev.AppFinished):
-            nodes += [held.node for held in app.containers.values()]
-        elif (
-            isinstance(event, ev.ContainerCompleted | ev.ContainerResized)
-            and event.container in app.containers
-        ):
-            nodes.append(app.containers[event.container].node)
-    queues = dict.fromkeys(queue for leaf in leaves if leaf for queue in ev.lineage(leaf))
-    return [
-        (),
-        *(("queues", queue) for queue in queues),
-        *(("nodes", node) for node in dict.fromkeys(nodes) if node),
-        *([("apps", event.app)] if event.app else []),
-    ]
+    return _of_app(event, event.app, cluster) if isinstance(event, ev.BlacklistChanged) else None
+
+
+def _of_app(event: ev.Event, name: ev.AppId | None, cluster: Cluster) -> list[Section]:
+    sections: list[Section] = [()]
+    app, named = cluster.apps.get(name or ""), getattr(event, "queue", None)
+    queues = ev.lineage(app.queue) if app else ()
+    if named:
+        queues = tuple(dict.fromkeys(ev.lineage(named) + queues))
+    for queue in queues:
+        sections.append(("queues", queue))
+    for node in _nodes_of(event, app):
+        if node:
+            sections.append(("nodes", node))
+    if name:
+        sections.append(("apps", name))
+    return sections
+
+
+def _nodes_of(event: ev.Event, app: App | None) -> list[ev.NodeId | None]:
+    if app and type(event) is ev.AppFinished:
+        return list(dict.fromkeys([held.node for held in app.containers.values()]))
+    if app and (type(event) is ev.ContainerCompleted or type(event) is ev.ContainerResized):
+        held = app.containers.get(event.container)
+        return [held.node] if held else []
+    return [getattr(event, "node", None)]

@@ -1,10 +1,13 @@
 """The books as the scheduler reads them. In a simulation, nothing is unknown."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from capledger.core import Queue
 from capledger.core.capacities.shares import Capacity
+from capledger.core.scheduler import Books
 from capledger.events import NOTHING, Event, NodeId, Partition, QueuePath, Resource
 from capledger.projections.accounts import (
     ON_NODE,
@@ -20,17 +23,19 @@ from capledger.projections.ledger import Ledger
 from capledger.projections.quirk import Quirk
 from capledger.projections.view import RESHAPE_CAPACITIES, View
 
-_MOST_FRACTIONS = 64  # For each queue and partition.
+_MOST_FRACTIONS: Final = 64  # For each queue and partition.
 
 
-class _Fractions(NamedTuple):
+class _Fractions:
     """One queue's, on one partition, while capacities stay as they are."""
 
-    first: object  # The first amount that was asked about.
-    by_amount: dict[object, tuple[float, float]]
+    def __init__(self, first: object) -> None:
+        self.first = first  # The first amount that was asked about.
+        self.by_amount: dict[object, tuple[float, float]] = {}
 
 
-class DecidingView(View):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DecidingView(View, Books):
     def __init__(self, ledger: Ledger, quirks: Sequence[Quirk]) -> None:
         super().__init__(ledger.books, quirks, ledger.errors)
         self._error_books = self._errors
@@ -77,7 +82,7 @@ class DecidingView(View):
         used = self.tally((USED, queue.path, partition, ""))
         amount = used.memory, used.vcores, *used.others.items()
         if (kept := self._fractions.get((queue.path, partition))) is None:
-            kept = self._fractions[queue.path, partition] = _Fractions(amount, {})
+            kept = self._fractions[queue.path, partition] = _Fractions(amount)
         if found := kept.by_amount.get(amount):
             return found
         own, absolute = fractions(self, USED, queue, partition)

@@ -1,8 +1,7 @@
 """The figures that an RM reports, and where each of them is in the books."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from capledger.core import Container
 from capledger.events import NOTHING, Resource, lineage
@@ -16,18 +15,30 @@ from capledger.projections.view import View
 Amount: TypeAlias = Any  # A Resource or a number, as the gauge has it.
 # The owner is a queue, a node or an app; the user is "" but for a user's figure.
 Subject: TypeAlias = tuple[str, str]
-CLUSTER: Subject = ("", "")
+CLUSTER: Final = ("", "")
 
 
-@dataclass(frozen=True, eq=False)
 class Gauge:
-    group: Literal["cluster", "queues", "nodes", "apps"]
-    keys: Path
-    read: Callable[[View, str, str], Amount | None]
-    # What one more container of some size adds to it. None if it does not count containers.
-    weigh: Callable[[Resource], Amount] | None = None
-    opening: str = ""  # The kind of opening balance that it carries.
-    booked: Callable[[View, str, str], Amount | None] | None = None  # Without that balance.
+    def __init__(
+        self,
+        group: Literal["cluster", "queues", "nodes", "apps"],
+        keys: Path,
+        booked: Callable[[View, str, str], Amount | None],
+        weigh: Callable[[Resource], Amount] | None = None,
+        opening: str = "",
+    ) -> None:
+        self.group, self.keys = group, keys
+        self.booked = booked  # Without an opening balance.
+        self.weigh = weigh  # What one more container adds to it. None if it counts no containers.
+        self.opening = opening  # The kind of opening balance that it carries.
+
+    def read(self, view: View, owner: str, user: str) -> Amount | None:
+        amount = self.booked(view, owner, user)
+        if view.opening is None or amount is None or not self.opening:
+            return amount
+        if (balance := view.opening.amount(self.opening, owner, user)) is None:
+            return None
+        return amount + (balance if isinstance(amount, Resource) else balance.memory)
 
     def counts(self, subject: Subject, app: str, queue: str, user: str, held: Container) -> bool:
         """Whether this container, of this app, is part of the subject's figure."""
@@ -43,22 +54,12 @@ class Gauge:
         return (self.group, owner, *(("users", user) if user else ()), *self.keys)
 
 
-def _carrying(
-    opening: str,
-    group: Literal["cluster", "queues", "nodes"],
-    keys: Path,
-    booked: Callable[[View, str, str], Amount | None],
-    weigh: Callable[[Resource], Amount] | None = None,
-) -> Gauge:
-    def read(view: View, owner: str, user: str) -> Amount | None:
-        amount = booked(view, owner, user)
-        if view.opening is None or amount is None:
-            return amount
-        if (balance := view.opening.amount(opening, owner, user)) is None:
-            return None
-        return amount + (balance if isinstance(amount, Resource) else balance.memory)
+def _cluster_size(view: View, _owner: str, _user: str) -> Resource:
+    return view.cluster_size()
 
-    return Gauge(group, keys, read, weigh, opening, booked)
+
+def _used(view: View, queue: str, user: str) -> Resource | None:
+    return view.tally((USED, queue, "", user)).amount
 
 
 def _containers(view: View, queue: str, user: str) -> int:
@@ -103,54 +104,47 @@ def _one(size: Resource) -> int:
     return 1
 
 
-CLUSTER_SIZE = _carrying(
-    balances.CLUSTER, "cluster", ("clusterResource",), lambda view, _, __: view.cluster_size()
-)
-QUEUE_USED = _carrying(
-    balances.USED,
-    "queues",
-    ("usage", "", "used"),
-    lambda view, queue, user: view.tally((USED, queue, "", user)).amount,
-    _whole,
-)
-QUEUE_CONTAINERS = _carrying("containers", "queues", ("numContainers",), _containers, _one)
-QUEUE_APPS = _carrying(
-    "apps",
+def _counting(key: str, figure: str, opening: str) -> Gauge:
+    return Gauge("queues", (key,), lambda view, *of: view.count(figure, *of), opening=opening)
+
+
+CLUSTER_SIZE: Final = Gauge("cluster", ("clusterResource",), _cluster_size, None, balances.CLUSTER)
+QUEUE_USED: Final = Gauge("queues", ("usage", "", "used"), _used, _whole, balances.USED)
+QUEUE_CONTAINERS: Final = Gauge("queues", ("numContainers",), _containers, _one, "containers")
+QUEUE_APPS: Final = Gauge(
     "queues",
     ("numApplications",),
     lambda view, queue, _: applications(view, view.cluster.queues[queue]),
+    opening="apps",
 )
-ACTIVE_APPS = _carrying(
-    "active_apps",
-    "queues",
-    ("numActiveApplications",),
-    lambda view, queue, user: view.count(ACTIVE_ATTEMPTS, queue, user),
-)
-PENDING_APPS = _carrying(
-    "pending_apps",
-    "queues",
-    ("numPendingApplications",),
-    lambda view, queue, user: view.count(PENDING_ATTEMPTS, queue, user),
-)
-HELD_BACK_APPS = _carrying(
-    "held_back_apps",
+ACTIVE_APPS: Final = _counting("numActiveApplications", ACTIVE_ATTEMPTS, "active_apps")
+PENDING_APPS: Final = _counting("numPendingApplications", PENDING_ATTEMPTS, "pending_apps")
+HELD_BACK_APPS: Final = Gauge(
     "queues",
     ("numHeldBackApplications",),
     lambda view, queue, _: view.count(HELD_BACK, queue),
+    opening="held_back_apps",
 )
-OF_QUEUES = QUEUE_USED, QUEUE_CONTAINERS, QUEUE_APPS, ACTIVE_APPS, PENDING_APPS, HELD_BACK_APPS
-NODE_SIZE = Gauge("nodes", ("total",), lambda view, node, _: view.cluster.nodes[node].size)
-NODE_ALLOCATED = _carrying(balances.NODE_USED, "nodes", ("allocated",), _allocated, _whole)
-NODE_AVAILABLE = Gauge("nodes", ("available",), _available, lambda size: -size)
-NODE_CONTAINERS = _carrying(
-    balances.NODE_CONTAINERS, "nodes", ("numContainers",), _containers_on_node, _one
+OF_QUEUES: Final = (
+    QUEUE_USED,
+    QUEUE_CONTAINERS,
+    QUEUE_APPS,
+    ACTIVE_APPS,
+    PENDING_APPS,
+    HELD_BACK_APPS,
 )
-NODE_ALLOCATED_MB = _in_megabytes(NODE_ALLOCATED)
-NODE_AVAILABLE_MB = _in_megabytes(NODE_AVAILABLE)
-APP_CONTAINERS = Gauge(
+NODE_SIZE: Final = Gauge("nodes", ("total",), lambda view, node, _: view.cluster.nodes[node].size)
+NODE_ALLOCATED: Final = Gauge("nodes", ("allocated",), _allocated, _whole, balances.NODE_USED)
+NODE_AVAILABLE: Final = Gauge("nodes", ("available",), _available, lambda size: -size)
+NODE_CONTAINERS: Final = Gauge(
+    "nodes", ("numContainers",), _containers_on_node, _one, balances.NODE_CONTAINERS
+)
+NODE_ALLOCATED_MB: Final = _in_megabytes(NODE_ALLOCATED)
+NODE_AVAILABLE_MB: Final = _in_megabytes(NODE_AVAILABLE)
+APP_CONTAINERS: Final = Gauge(
     "apps", ("numContainers",), lambda view, app, _: len(view.cluster.apps[app].containers), _one
 )
-APP_RESERVED = Gauge("apps", ("reserved",), _reserved_by_app)
+APP_RESERVED: Final = Gauge("apps", ("reserved",), _reserved_by_app)
 
 
 def one_figure(path: Path, expected: Amount, actual: Amount) -> tuple[Path, object, object]:

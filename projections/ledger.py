@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Final
 
-from msgspec import Struct
-
-from capledger.core import Cluster
+from capledger.core import Facts
 from capledger.core.dispatch import Handler, Routes, Steps, handlers
 from capledger.events import (
     AskChanged,
@@ -19,8 +18,9 @@ from capledger.events import (
     RmStarted,
 )
 from capledger.events.codec import EVENT_TYPES
-from capledger.projections.accounts import Account, Accounts, Tally
+from capledger.projections.accounts import Account, Accounts, Sums
 from capledger.projections.books import BOOKS
+from capledger.projections.ledger_state import Coverage, LedgerState, Position
 from capledger.projections.openings.balances import Opening
 from capledger.projections.openings.keeper import Keeper
 from capledger.projections.openings.unknowns import Unknowns
@@ -28,40 +28,9 @@ from capledger.projections.projection import Books, Projection
 from capledger.projections.quirk import EVERYDAY, ErrorBook, Poster, Quirk
 from capledger.projections.view import RESHAPE_CAPACITIES, View
 
-_MAY_WAKE = tuple(
+_MAY_WAKE: Final = tuple(
     kind for kind in EVENT_TYPES if not issubclass(kind, (*EVERYDAY, Report, AskChanged))
 )
-
-
-class Position(Struct, frozen=True):
-    """The last event applied."""
-
-    event: int = 0
-    run: int = 0
-    file: str | None = None
-    line: int = 0
-    time: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}" if self.file else f"event {self.event}"
-
-
-class Coverage(Struct):
-    """What has been read."""
-
-    releases: list[str] = []
-    first_time: str | None = None
-    lines_not_understood: int = 0
-
-
-class LedgerState(Struct):
-    position: Position
-    remarks: list[str]
-    cluster: Cluster
-    accounts: list[tuple[Account, Tally]]
-    errors: dict[str, list[tuple[Account, Tally]]]
-    opening: Opening | None
-    coverage: Coverage
 
 
 class Ledger:
@@ -80,7 +49,7 @@ class Ledger:
         self.applied = self.run = self.line = 0
         self.file: str | None = None
         self._last = Event()
-        self._open(Books(), {})
+        self._open(Books(Facts(), Accounts(), None), {})
 
     @property
     def position(self) -> Position:
@@ -126,13 +95,12 @@ class Ledger:
             self.apply(event)
 
     def state(self) -> LedgerState:
-        errors = {name: list(error.items()) for name, error in self.errors.items()}
-        accounts = list(self.books.accounts.items())
+        errors = {name: error.saved() for name, error in self.errors.items()}
         return LedgerState(
             self.position,
             self.remarks,
-            self.books.cluster,
-            accounts,
+            self.books.cluster.facts(),
+            self.books.accounts.saved(),
             errors,
             self.books.opening,
             self.coverage,
@@ -143,9 +111,9 @@ class Ledger:
         self.applied, self.run, self.file = at.event, at.run, at.file
         self._last, self.remarks = Event(line=at.line, time=at.time), state.remarks
         self.line, self.coverage = at.line, state.coverage
-        self._open(Books(state.cluster, Accounts(state.accounts), state.opening), state.errors)
+        self._open(Books(state.facts, Accounts(state.accounts), state.opening), state.errors)
 
-    def _open(self, books: Books, errors: dict[str, list[tuple[Account, Tally]]]) -> None:
+    def _open(self, books: Books, errors: dict[str, list[tuple[Account, Sums]]]) -> None:
         self.books = books
         self.correct = View(books)
         self.projections = [kind(books) for kind in self._projection_types]
@@ -165,8 +133,8 @@ class Ledger:
         self.coverage.first_time = self.coverage.first_time or started.time
         if started.release and started.release not in self.coverage.releases:
             self.coverage.releases.append(started.release)
-        cluster = Cluster(started, other_resource_types=set(started.resource_types))
-        self._open(Books(cluster, opening=None if started.opening == "empty" else Opening()), {})
+        facts = Facts(started, other_resource_types=set(started.resource_types))
+        self._open(Books(facts, Accounts(), None if started.opening == "empty" else Opening()), {})
 
     def _learn(self, found: Found) -> None:
         """Nothing happens in the RM, so no quirk and no observer hears of these."""

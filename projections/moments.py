@@ -107,9 +107,9 @@ class Stop:
         self._met = moment.unit == "time" and ledger.position.time is not None
         self._file = ledger.file if moment.means(ledger.file) else None
 
-    def __call__(self, event: Event) -> bool:
+    def lies_beyond(self, event: Event) -> bool:
         self.reached = self._is_past(event)
-        return self.reached
+        return not self.reached
 
     def _is_past(self, event: Event) -> bool:
         moment, ledger = self._moment, self._ledger

@@ -1,9 +1,10 @@
 """What a projection is. Ours and a user's are written alike."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from capledger.core import App, Cluster, Node, Queue
+from mypy_extensions import mypyc_attr
+
+from capledger.core import App, Cluster, Facts, Node, Queue
 from capledger.projections.accounts import Accounts
 from capledger.projections.openings.balances import Opening
 
@@ -13,15 +14,15 @@ if TYPE_CHECKING:
 Figures: TypeAlias = dict[str, Any]
 
 
-@dataclass
 class Books:
     """The facts of one run of the RM, and its correct running totals."""
 
-    cluster: Cluster = field(default_factory=Cluster)
-    accounts: Accounts = field(default_factory=Accounts)
-    opening: Opening | None = None  # Where the input starts in mid-run.
+    def __init__(self, facts: Facts, accounts: Accounts, opening: Opening | None) -> None:
+        self.cluster, self.accounts = Cluster(facts), accounts
+        self.opening = opening  # Where the input starts in mid-run.
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Projection:
     """Keeps totals in methods marked `@on(EventType)`, and shows them in `describe_…`.
 

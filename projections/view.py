@@ -1,13 +1,13 @@
 """The books as one rule set shows them: the correct totals, plus its quirks' errors."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from capledger import events as ev
-from capledger.core import Cluster
 from capledger.core.capacities.shares import Capacity, capacity_of
-from capledger.core.rules import Rule
+from capledger.core.rules import Rule, Rulebook
 from capledger.events import Partition, QueuePath, Resource
 from capledger.projections.accounts import ALL_NODES, NODES, Account, Accounts, Tally
 from capledger.projections.projection import Books
@@ -15,7 +15,7 @@ from capledger.projections.projection import Books
 if TYPE_CHECKING:
     from capledger.projections.quirk import Quirk
 
-RESHAPE_CAPACITIES = (
+RESHAPE_CAPACITIES: Final = (
     ev.QueuesConfigured,
     ev.RefreshRefused,
     ev.QueueCreated,
@@ -29,25 +29,26 @@ RESHAPE_CAPACITIES = (
     ev.NodeRelabelled,
 )
 Kept = TypeVar("Kept")
-_NO_TALLY = Tally()
+_NO_TALLY: Final = Tally()
 
 
-class View:
+@mypyc_attr(allow_interpreted_subclasses=True)
+class View(Rulebook):
     """Capacities are worked out once, so forget them after an event that reshapes them."""
 
     def __init__(
         self, books: Books, quirks: Sequence["Quirk"] = (), errors: Mapping[str, Accounts] = {}
     ) -> None:
-        self.cluster: Cluster = books.cluster
+        self.cluster = books.cluster
         self.opening = books.opening
         self._accounts = books.accounts
         self._errors = [errors[quirk.name] for quirk in quirks if quirk.name in errors]
         self.identity = (*map(id, quirks), *map(id, self._errors))  # Views that share it agree.
-        self._adjustments: dict[object, list[Callable[..., Any]]] = defaultdict(list)
+        self._adjustments: dict[object, list[Callable[..., Any]]] = {}
         for quirk in quirks:
             for rule, adjust in quirk.adjustments + quirk.decisions:
-                self._adjustments[rule].append(adjust)
-        self._capacities: dict[tuple[QueuePath, Partition], Capacity | None] = {}
+                self._adjustments.setdefault(rule, []).append(adjust)
+        self._capacities: dict[Partition, dict[QueuePath, Capacity | None]] = {}
         self._remembered: dict[object, Any] = {}
         self._cluster_size: Resource | None = None
 
@@ -55,10 +56,11 @@ class View:
         return self._adjustments.get(rule, ())
 
     def capacity(self, queue: QueuePath, partition: Partition) -> Capacity | None:
-        key = queue, partition
-        if key not in self._capacities:
-            self._capacities[key] = capacity_of(self, self.cluster.queues[queue], partition)
-        return self._capacities[key]
+        if (known := self._capacities.get(partition)) is None:
+            known = self._capacities[partition] = {}
+        if (capacity := known.get(queue)) is None and queue not in known:
+            capacity = known[queue] = capacity_of(self, self.cluster.queues[queue], partition)
+        return capacity
 
     def remembered(self, key: object, work_out: Callable[[], Kept]) -> Kept:
         """Kept as long as capacities are."""

@@ -10,7 +10,7 @@ from capledger.events import ImpossibleEventError
 from capledger.fleet.job import Outcome, on_each_run
 from capledger.fleet.runs import Parcel, fold_run
 from capledger.fleet.shipping import Shipped
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.plugins import Plugins
 from capledger.projections.audit import Audit, Auditor, Entry
 from capledger.projections.audit.auditor import one_note_per_quirk

@@ -7,7 +7,7 @@ from msgspec import Struct
 from capledger.fleet.job import on_each_cluster
 from capledger.fleet.shipping import Shipped
 from capledger.histories import DEFAULT_FIGURES, History, history
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.projections.rule_sets import CORRECT
 
 

@@ -16,7 +16,7 @@ from capledger.events import InputError
 from capledger.fleet.places import Place, places
 from capledger.fleet.runs import Parcel, Reading, parcels
 from capledger.fleet.shipping import Shipped
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.plugins import Plugins
 
 Result = TypeVar("Result")

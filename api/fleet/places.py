@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from capledger.events import InputError
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.inputs.folders import expanded
 
 

@@ -10,8 +10,9 @@ from capledger.events import Event, InputError, RemarkMade, RmStarted
 from capledger.events.codec import decode_event, encode_event
 from capledger.fleet.places import Place
 from capledger.folding import up_to
-from capledger.inputs import Inputs
-from capledger.projections.ledger import Ledger, Position
+from capledger.inputs.stream import Inputs
+from capledger.projections.ledger import Ledger
+from capledger.projections.ledger_state import Position
 from capledger.projections.moments import Moment
 
 _EVENTS_IN_A_PARCEL = 5000

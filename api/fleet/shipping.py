@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from capledger.events import InputError
-from capledger.inputs import PathLike
+from capledger.inputs.files import PathLike
 from capledger.plugins import Plugins, plugin_error
 from capledger.projections.rule_sets import rule_set
 

@@ -18,8 +18,7 @@ from capledger.hunting.players import Model, Player, player_of
 from capledger.hunting.recounting import STUCK, Recount, Wrong
 from capledger.hunting.scenarios import RandomScenario
 from capledger.hunting.shrinking import Commands, shrink
-from capledger.inputs import PathLike, Progress
-from capledger.inputs.files import expect_empty, reporting_errors
+from capledger.inputs.files import PathLike, Progress, expect_empty, reporting_errors
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.diff.answers import answer_differences
 from capledger.projections.figures import figure_name

@@ -10,7 +10,7 @@ from capledger.projections.changes import touched_sections
 from capledger.projections.diff import Replayed, Side
 from capledger.projections.diff.answers import tidied
 from capledger.projections.figures import GROUPS, Section
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.projection import Figures
 from capledger.projections.quirk import Quirk
 from capledger.projections.simulation import Simulation

@@ -1,17 +1,17 @@
 """Everything that was given on one side of a command, as one stream of events."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
-from functools import cached_property
-from itertools import groupby, islice
+from functools import cached_property, partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from capledger.events import Event, ImpossibleEventError, InputError, QueuesConfigured
 from capledger.events.log_file import EventLogReader
+from capledger.events.overlay import Overlay
 from capledger.inputs import configuration, folders
-from capledger.inputs.configuration import Overlay
 from capledger.inputs.files import File, PathLike, Progress
 from capledger.inputs.kinds import Kind
 from capledger.inputs.replies import placed, reply_sets
@@ -150,26 +150,34 @@ class Inputs(ExitStack):
         return placed(self.replies, self._of_files()) if self.replies else self._of_files()
 
     def _of_files(self) -> Iterator[Event]:
+        return chain.from_iterable(self._stretches())
+
+    def _stretches(self) -> Iterator[Iterable[Event]]:
         if file := self.scenario:
             simulation = Simulation(Ledger(self._deciding.quirks), self._deciding, file.name)
-            yield from Scenario(file, self.properties).events(simulation, self.progress)
+            yield Scenario(file, self.properties).events(simulation, self.progress)
         for kind, files in groupby(self.files, lambda file: file.kind):
             self._reading = None
             if kind == "log":
-                release = next((one.release for one in self.replies if one.release), None)
-                logs = RmLogs(list(files), release, self._report, may_grow=self.may_grow)
-                yield from logs.events()
-                self.remarks += logs.remarks
+                yield from self._of_logs(list(files))
             for file in files if kind == "store" else ():
-                yield from self._store(file).read(progress=self.progress)
+                yield self._store(file).read(progress=self.progress)
             for file in files if kind == "events" else ():
                 self._reading = None if self.replies else EventLogReader(file.name)
-                with file.text(lambda at, file=file: self._report(file, at)) as text:  # type: ignore[misc]
-                    yield from (self._reading or EventLogReader(file.name)).read(text)
+                with file.text(partial(self._report, file.name)) as text:
+                    yield (self._reading or EventLogReader(file.name)).read(text)
 
-    def _report(self, reading: File, at: int) -> None:
+    def _of_logs(self, files: list[File]) -> Iterator[list[Event]]:
+        release = next((one.release for one in self.replies if one.release), None)
+        for parcel in RmLogs(files, release, may_grow=self.may_grow).parcels():
+            for name, at in parcel.read_so_far.items():
+                self._report(name, at)
+            yield parcel.events
+        self.remarks += parcel.remarks
+
+    def _report(self, file: str, at: int) -> None:
         if self.progress:
-            self._read_so_far[reading.name] = at
+            self._read_so_far[file] = at
             self.progress(sum(self._read_so_far.values()) / self._size)
 
     @cached_property

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from capledger.diffing import Diff, diff
 from capledger.events import InputError
-from capledger.inputs import Inputs, PathLike, Progress
-from capledger.inputs.files import File, without_password, writing
+from capledger.inputs.files import File, PathLike, Progress, without_password, writing
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.audit import Entry
 from capledger.projections.moments import Moment

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from capledger.events.replies import figures_of, laid_under
 from capledger.folding import resolved, up_to
-from capledger.inputs import Inputs
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
 from capledger.projections.audit import Audit, Auditor, Entry
 from capledger.projections.diff import Replayed
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.moments import Moment
 from capledger.projections.projection import Figures
 from capledger.projections.rule_sets import RuleSet

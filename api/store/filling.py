@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from capledger.events import Event, InputError, RemarkMade, RmStarted
 from capledger.events.codec import same_but_for_place
 from capledger.events.timestamps import seconds_between
-from capledger.inputs import Inputs
+from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
 from capledger.projections.moments import Bookmarker, Moment
 from capledger.store.application import Store

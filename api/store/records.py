@@ -8,7 +8,7 @@ from eventsourcing.persistence import Mapper, StoredEvent
 
 from capledger import events as ev
 from capledger.events.codec import EVENT_TYPES, decode_event, encode_event, event_name
-from capledger.projections.ledger import LedgerState
+from capledger.projections.ledger_state import LedgerState
 from capledger.projections.moments import Bookmark
 
 RUNS = "runs"

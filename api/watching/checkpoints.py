@@ -4,7 +4,7 @@ import io
 import pickle
 from typing import Any
 
-from capledger.events.rm_log import RmLogReader
+from capledger.events.rm_log.reader import RmLogReader
 
 _PLAIN = {("builtins", "list"), ("collections", "defaultdict"), ("msgspec._utils", "rebuild")}
 

@@ -12,7 +12,7 @@ from xopen import xopen
 from capledger.events import InputError
 from capledger.events.rm_log.text import MAX_LINE_BYTES
 from capledger.inputs.files import File, reporting_errors
-from capledger.inputs.rm_logs import in_order, rotation_of
+from capledger.inputs.rotation import in_order, rotation_of
 
 _BLOCK_BYTES = 2**18
 _HEAD_BYTES = 1024

@@ -8,7 +8,7 @@ from itertools import islice
 
 from capledger.events import Event, InputError
 from capledger.events.codec import same_but_for_place
-from capledger.events.rm_log import RmLogReader
+from capledger.events.rm_log.reader import RmLogReader
 from capledger.events.timestamps import seconds_between
 from capledger.watching.checkpoints import frozen, thawed
 from capledger.watching.following import Follower, Place

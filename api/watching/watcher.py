@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from capledger.events import Event, InputError
-from capledger.events.rm_log import RmLogReader, scan
-from capledger.inputs import PathLike
-from capledger.inputs.files import names_a_store
+from capledger.events.rm_log.reader import RmLogReader
+from capledger.events.rm_log.scanner import scan
+from capledger.inputs.files import PathLike, names_a_store
 from capledger.plugins import Plugin, Plugins
 from capledger.projections.audit import Auditor, Entry
 from capledger.watching.following import Follower, Place

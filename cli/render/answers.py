@@ -10,7 +10,7 @@ from capledger import Answer, Holder, Reason
 from capledger.cli.render.findings import print_entry
 from capledger.cli.render.terminal import counted, labelled, place, print_remarks, text
 from capledger.events import Resource
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.wording import size_in_words
 
 

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from capledger.cli.render.text import printable
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 
 _WIDTH_IN_A_PIPE = 120
 

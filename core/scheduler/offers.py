@@ -1,6 +1,5 @@
 """What one app makes of a node: a container, a reservation, or nothing."""
 
-from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, TypeAlias
 
@@ -23,25 +22,20 @@ class Pass(Enum):
     BLOCKED = "the app's queue is at its limit, so no later app of that leaf may have it"
 
 
-@dataclass(slots=True)
 class Allowance:
     """What a queue may take, on one walk down the tree."""
 
-    limit: Resource
-    lent: bool = False  # A non-exclusive label's idle room, for asks that name no label.
-    headroom: Resource = NOTHING
-    blocked: Resource = NOTHING
-    must_free: Resource = NOTHING
+    def __init__(self, limit: Resource, lent: bool = False, headroom: Resource = NOTHING) -> None:
+        self.limit, self.headroom = limit, headroom
+        self.lent = lent  # A non-exclusive label's idle room, for asks that name no label.
+        self.blocked = self.must_free = NOTHING
 
 
-@dataclass(slots=True)
 class Proposal:
-    app: App
-    priority: int
-    size: Resource
-    locality: Locality
-    fits: bool  # If not, it is a reservation.
-    traded: ContainerId | None = None
+    def __init__(self, app: App, priority: int, size: Resource, locality: Locality) -> None:
+        self.app, self.priority, self.size, self.locality = app, priority, size, locality
+        self.fits = True  # If not, it is a reservation.
+        self.traded: ContainerId | None = None
 
 
 def reserved_by(app: App, at: Partition) -> Resource:
@@ -127,7 +121,7 @@ def try_ask(
             return Pass.NEXT_ASK
         retried = allowance is None and locality == "any"
         if retried or _has_waited(state, app, priority, locality, host.rack):
-            proposal = Proposal(app, priority, wishes[place].size, locality, True)
+            proposal = Proposal(app, priority, wishes[place].size, locality)
             if _is_viable(state, proposal, node, allowance):
                 return proposal
     return Pass.OVER
@@ -144,7 +138,7 @@ def _has_waited(state: State, app: App, priority: int, locality: Locality, rack:
     wishes, offers = attempt.wishes[priority], attempt.offers[priority]
     if locality == "node":
         return rack in wishes and wishes[rack].count > 0
-    needed: float = min(nodes, policies.node_delay)
+    needed: int | float = min(nodes, policies.node_delay)
     if locality == "any":
         if len(wishes) == 1:
             return True

@@ -56,7 +56,7 @@ class Policies:
         )
         self.most_assignments = settings.number_or(100, f"{beat}.maximum-container-assignments")
         if not settings.is_on(f"{beat}.multiple-assignments-enabled", default=True):
-            self.most_assignments = 1
+            self.most_assignments = 1.0
         self.known: dict[QueuePath, Policy] = {}
 
     def of(self, book: Rulebook, queue: QueuePath) -> Policy:

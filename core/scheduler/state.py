@@ -1,10 +1,13 @@
 """What the scheduler reads, and what it remembers that is no fact of the cluster."""
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple, Protocol
+from typing import Final, NamedTuple
+
+from mypy_extensions import mypyc_attr, trait
 
 from capledger import events as ev
 from capledger.core.app import App
@@ -15,31 +18,42 @@ from capledger.core.scheduler.policies import Policies, Policy
 from capledger.core.settings import Share
 from capledger.events import NOTHING, ContainerId, NodeId, Partition, QueuePath, Resource
 
-ANYWHERE = "*"
+ANYWHERE: Final = "*"
 
 
-class Books(Rulebook, Protocol):
+@trait
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Books(Rulebook):
     """A release decides from its own books, right or wrong. They follow each event at once.
 
     An app's event changes what is used or pending only in that app's queues, old and new.
     """
 
+    @abstractmethod
     def bounds(self, queue: QueuePath, partition: Partition) -> Capacity: ...
 
+    @abstractmethod
     def used(self, queue: QueuePath, partition: Partition, user: str = "") -> Resource: ...
 
+    @abstractmethod
     def used_fractions(self, queue: Queue, partition: Partition) -> tuple[float, float]: ...
 
+    @abstractmethod
     def reserved(self, queue: QueuePath) -> Resource: ...
 
+    @abstractmethod
     def has_pending(self, queue: QueuePath, partition: Partition) -> bool: ...
 
+    @abstractmethod
     def am_used(self, leaf: Queue, partition: Partition, user: str = "") -> Resource: ...
 
+    @abstractmethod
     def free(self, node: NodeId) -> Resource: ...
 
+    @abstractmethod
     def attempts(self, leaf: QueuePath, state: str, user: str = "") -> int: ...
 
+    @abstractmethod
     def runnable(self, queue: QueuePath) -> int: ...
 
 

@@ -4,6 +4,8 @@ A container "opens" at its first line. It becomes an event once its size and par
 from its own lines or, failing those, from the rise in its parent queue's `used`.
 """
 
+from typing import Final
+
 from capledger.events import (
     DEFAULT_PARTITION,
     NOTHING,
@@ -27,8 +29,8 @@ from capledger.events.rm_log.totals import (
     report_queue_state,
 )
 
-shapes = Shapes()
-FULFILMENT = "fulfilment"
+shapes: Shapes = Shapes()
+FULFILMENT: Final = "fulfilment"
 AUDIT = (
     r"USER=([^\t \n]*+)[^O\n]*+{skip}OPERATION=AM %s Container[^C\n]++{skip}CONTAINERID={container}"
     r"(?:[\t ]++RESOURCE={size}(?:[\t ]++QUEUENAME=(\S++)(?:[\t ]++NODELABEL=(\S++))?)?)?"
@@ -46,7 +48,9 @@ def parent_total_after_assignment(run: Run, name: str, used: str, cluster: str) 
 
 
 @shapes.reads(
-    r"{container} Container Transitioned from NEW to (ALLOCATED|RUNNING|RESERVED)", FULFILMENT
+    r"{container} Container Transitioned from NEW to (ALLOCATED|RUNNING|RESERVED)",
+    FULFILMENT,
+    begins_step=True,
 )
 def opened(run: Run, container: ContainerId, state: str) -> None:
     """A container that is RUNNING at once has been recovered after a restart."""

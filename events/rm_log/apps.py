@@ -30,7 +30,7 @@ from capledger.events.rm_log.run import Run, SeenApp, remember
 from capledger.events.rm_log.shapes import Shapes
 from capledger.events.rm_log.totals import QUEUE_STATE, report_queue_state
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 OUTCOMES: dict[str, Outcome] = {"FAILED": "failed", "KILLED": "killed"}
 _PARENT_COUNT = r" - appId: {app} user: {skip} leaf-queue of parent: {word} #applications: {count}"
 _LEAF_COUNTS = (
@@ -84,7 +84,9 @@ def _report_parent_count(run: Run, queue: QueuePath | None, count: str, change: 
         run.emit(QueueReported(queue, apps=int(count), underway=run.underway.get(queue)))
 
 
-@shapes.reads(r"Accepted application {app} from user: {text}, in queue: ([^\s,]+)(?=\s|$)")
+@shapes.reads(
+    r"Accepted application {app} from user: {text}, in queue: ([^\s,]+)(?=\s|$)", begins_step=True
+)
 def accepted(run: Run, app: AppId, user: str, name: str) -> None:
     queue = earlier.leaf_named(run, name)
     if run.mid_run and queue is None:

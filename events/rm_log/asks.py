@@ -4,7 +4,7 @@ from capledger.events import AppId, AskChanged, LoggingChanged, Partition, Resou
 from capledger.events.rm_log.run import Held, Run, SeenApp
 from capledger.events.rm_log.shapes import Shapes, resource
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 TOPIC = "asks"
 _REQUEST = (
     r"[Rr]equest=\{{(?:AllocationRequestId: \S+ )?Priority: {count}, Capability: {size},"

@@ -12,7 +12,7 @@ from capledger.events.rm_log.totals import (
     report_queue_state,
 )
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 
 
 @shapes.reads(r"Re-sorting \w+ queue: {word} stats: (?=[^ ]+ (capacity=)|)" + QUEUE_STATE)

@@ -16,7 +16,7 @@ from capledger.events.rm_log.totals import (
     report_node,
 )
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 _REASONS: dict[str, EndReason] = {
     "COMPLETED": "finished",
     "RELEASED": "released",
@@ -26,7 +26,8 @@ _REASONS: dict[str, EndReason] = {
 
 
 @shapes.reads(
-    r"{container} Container Transitioned from (\w++) to (COMPLETED|RELEASED|KILLED|EXPIRED)"
+    r"{container} Container Transitioned from (\w++) to (COMPLETED|RELEASED|KILLED|EXPIRED)",
+    begins_step=True,
 )
 def ended(run: Run, container: ContainerId, before: str, after: str) -> None:
     if run.opening and (run.opening.id == container or (run.mid_run and run.opening.node)):

@@ -6,12 +6,15 @@ from capledger.events.rm_log.queues import create_queue
 from capledger.events.rm_log.run import Run
 from capledger.events.rm_log.shapes import Shapes
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 # Older releases print the queue that was asked for, and "default" leaves it to placement rules.
 _UNKNOWN_QUEUE = f"{ROOT}.{UNKNOWN}"
 
 
-@shapes.reads(r"Accepted application {app} from user: {text}, in queue: {name}, currently num")
+@shapes.reads(
+    r"Accepted application {app} from user: {text}, in queue: {name}, currently num",
+    begins_step=True,
+)
 def accepted(run: Run, app: AppId, user: str, name: str) -> None:
     queue = _UNKNOWN_QUEUE if name == "default" else f"{ROOT}.{name.removeprefix(f'{ROOT}.')}"
     if run.queues.is_leaf.get(queue) or create_queue(run, queue):

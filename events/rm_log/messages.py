@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from capledger.events.rm_log import (
     allocations,
     apps,
@@ -39,6 +41,7 @@ SEPARATOR: Final = "\0"
 _NUMBERS: Final = {str(number): number for number in range(len(SHAPES))}  # Quicker than `int`.
 
 
+@mypyc_attr(serializable=True)
 class Message:
     def __init__(self, number: int, line: int, time: str, fields: list[str]) -> None:
         self.number, self.line, self.time, self.fields = number, line, time, fields

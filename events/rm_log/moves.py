@@ -21,7 +21,7 @@ from capledger.events.rm_log.run import Held, Run, SeenApp
 from capledger.events.rm_log.shapes import Shapes, resource
 from capledger.events.rm_log.totals import QUEUE_STATE, report_parent, report_queue_state
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 
 
 @shapes.reads(

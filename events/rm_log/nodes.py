@@ -20,11 +20,14 @@ from capledger.events.rm_log import earlier, unbooked
 from capledger.events.rm_log.run import Run, SeenNode
 from capledger.events.rm_log.shapes import Shapes, resource
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 _CLUSTER = r"(?:clusterResource|cluster capacity): {size}"
 
 
-@shapes.reads(r"NodeManager from node {skip}with capability: {size}, assigned nodeId ([^\s,]+)")
+@shapes.reads(
+    r"NodeManager from node {skip}with capability: {size}, assigned nodeId ([^\s,]+)",
+    begins_step=True,
+)
 def registered(run: Run, size: str, node: NodeId) -> None:
     seen = run.nodes.get(node)
     if seen and seen.size_inferred:  # The scheduler's thread was quicker.

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from capledger.events import ROOT, QueuePath, Resource, lineage
 from capledger.events.floats import float32
 
@@ -14,6 +16,7 @@ _SETTINGS = {
 }
 
 
+@mypyc_attr(serializable=True)
 class QueueNames:
     """Resolves names, which a log gives now in full and now by their last part."""
 
@@ -47,6 +50,7 @@ class QueueNames:
         return namesakes[0] if len(namesakes) == 1 else None
 
 
+@mypyc_attr(serializable=True)
 @dataclass
 class PrintedQueue:
     path: QueuePath
@@ -55,6 +59,7 @@ class PrintedQueue:
     children: list["PrintedQueue"] = field(default_factory=list)
 
 
+@mypyc_attr(serializable=True)
 class PrintedConfiguration:
     """The RM prints each queue's settings when parsed, and "Initialized" after its children."""
 

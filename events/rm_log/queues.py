@@ -15,11 +15,11 @@ from capledger.events.rm_log.run import Run
 from capledger.events.rm_log.shapes import Shapes, resource
 from capledger.events.rm_log.totals import QUEUE_STATE, report_queue_state
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 TOPIC = "configuration"
 
 
-@shapes.reads(r"Re-initializing queues")
+@shapes.reads(r"Re-initializing queues", begins_step=True)
 def refresh_begins(run: Run) -> None:
     run.configuration.begin()
 

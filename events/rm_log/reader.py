@@ -1,17 +1,13 @@
 """Turns the messages of one RM's log into events, a block at a time."""
 
-from collections.abc import Iterable, Iterator
+from typing import Final
 
 from msgspec.structs import force_setattr
+from mypy_extensions import mypyc_attr
 
 from capledger.events import Event, RmStarted
 from capledger.events.rm_log import (
     allocations,
-    apps,
-    completions,
-    fair,
-    nodes,
-    queues,
     runs,
     strays,
 )
@@ -20,21 +16,13 @@ from capledger.events.rm_log.messages import Message, messages_in
 from capledger.events.rm_log.run import HELD_BACK, Run
 from capledger.events.rm_log.scanner import Scanned
 
-_READ_OUTSIDE_A_RUN = {shape.read for shape in runs.shapes.known}
-# A run can be joined at these, as none of them comes in the middle of a move or a submission.
-_BEGIN_A_STEP = {
-    allocations.opened,
-    completions.ended,
-    apps.accepted,
-    nodes.registered,
-    queues.refresh_begins,
-    fair.accepted,
-}
-_SURPRISES_OF_A_GAP = 2  # One alone may be a race, or a fault.
-_LINES_AFTER_A_STEP = 60
-_MESSAGES_ON_TRIAL = 300
+_READ_OUTSIDE_A_RUN: Final = {shape.read for shape in runs.shapes.known}
+_SURPRISES_OF_A_GAP: Final = 2  # One alone may be a race, or a fault.
+_LINES_AFTER_A_STEP: Final = 60
+_MESSAGES_ON_TRIAL: Final = 300
 
 
+@mypyc_attr(serializable=True)
 class RmLogReader:
     """Reads files in the order written. A run may go on from one file into the next."""
 
@@ -51,13 +39,6 @@ class RmLogReader:
         self._scheduler = ""
         self.messages_read = 0
         self.remarks: list[str] = []  # On where the input ends, which a store must not keep.
-
-    def read(
-        self, blocks: Iterable[Scanned], file: str, *, after_gap: bool = False
-    ) -> Iterator[Event]:
-        yield from self.begin_file(file, after_gap=after_gap)
-        for block in blocks:
-            yield from self.feed(block)
 
     def begin_file(self, file: str, *, after_gap: bool = False) -> list[Event]:
         events = self._end_file()
@@ -132,13 +113,14 @@ class RmLogReader:
     def _read(self, messages: list[Message]) -> None:
         run = self._run
         for message in messages:
-            if run.waiting_for and message.shape.topic not in (run.waiting_for, strays.ANY_TOPIC):
+            shape = message.shape
+            if run.waiting_for and shape.topic not in (run.waiting_for, strays.ANY_TOPIC):
                 run.stop_waiting()
-            run.line, run.time, read = message.line, message.time or run.time, message.shape.read
-            if run.scheduler is None and read in _BEGIN_A_STEP:
+            run.line, run.time = message.line, message.time or run.time
+            if run.scheduler is None and shape.begins_step:
                 runs.join(run, self._scheduler, after_gap=self._after_gap)
-            if run.scheduler in ("capacity", "fair") or read in _READ_OUTSIDE_A_RUN:
-                read(run, *message.fields)
+            if run.scheduler in ("capacity", "fair") or shape.read in _READ_OUTSIDE_A_RUN:
+                shape.read(run, *message.fields)
 
     def _end_file(self) -> list[Event]:
         self._on_trial = self._run.on_trial = None

@@ -29,7 +29,7 @@ from capledger.events.rm_log.totals import (
     report_queue_state,
 )
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 
 
 @shapes.reads(

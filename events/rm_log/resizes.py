@@ -11,7 +11,7 @@ from capledger.events.rm_log import unbooked
 from capledger.events.rm_log.run import Held, Run
 from capledger.events.rm_log.shapes import Shapes, app_of, resource
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 _REQUEST = re.compile(r"containerId=(container_\w+), [^<}]*targetCapability=<(memory:[^>]*)>")
 
 

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec.structs import force_setattr
+from mypy_extensions import mypyc_attr
 
 from capledger.events import (
     DEFAULT_PARTITION,
@@ -27,25 +28,32 @@ from capledger.events import (
 )
 from capledger.events.rm_log.printed_queues import PrintedConfiguration, QueueNames
 
-HELD_BACK = 8
-_REMEMBERED = 5000
+HELD_BACK: Final = 8
+_REMEMBERED: Final = 5000
 
 
-@dataclass(slots=True, eq=False)
+@mypyc_attr(serializable=True)
 class Held:
     """A container or a reservation. None stands for what has not been printed."""
 
-    id: ContainerId
-    app: "SeenApp"
-    node: NodeId | None = None
-    size: Resource | None = None
-    partition: Partition | None = None
-    reserved: bool = False
-    was_reserved: bool = False
-    audited: bool = False
+    def __init__(
+        self,
+        container: ContainerId,
+        app: "SeenApp",
+        node: NodeId | None = None,
+        size: Resource | None = None,
+        partition: Partition | None = None,
+        *,
+        reserved: bool = False,
+        was_reserved: bool = False,
+    ) -> None:
+        self.id, self.app, self.node = container, app, node
+        self.size, self.partition = size, partition
+        self.reserved, self.was_reserved, self.audited = reserved, was_reserved, False
 
 
-@dataclass(slots=True, eq=False)
+@mypyc_attr(serializable=True)
+@dataclass(eq=False)
 class SeenApp:
     id: AppId
     queue: QueuePath
@@ -67,7 +75,8 @@ class SeenApp:
     reserves_unseen: bool = False  # It may have reservations that we do not hold.
 
 
-@dataclass(slots=True)
+@mypyc_attr(serializable=True)
+@dataclass
 class Ending:
     """What has been printed of the end of a container from before the log began."""
 
@@ -81,7 +90,8 @@ class Ending:
     node: NodeId | None = None
 
 
-@dataclass(slots=True, eq=False)
+@mypyc_attr(serializable=True)
+@dataclass(eq=False)
 class SeenNode:
     size: Resource
     partition: Partition
@@ -100,12 +110,17 @@ def remember(recent: dict[str, None], name: str) -> None:
             del recent[old]
 
 
+@mypyc_attr(serializable=True)
 class Run:
     def __init__(self, events: list[Event]) -> None:
         self.events = events
         self.line = 0
         self.time: str | None = None
         self.release: str | None = None
+        self.restart()
+
+    def restart(self) -> None:
+        """Forgets the run, but not the place in the log, nor the release of the process."""
         self.in_rm_banner = False
         self.scheduler: str | None = None  # None until a run starts.
 
@@ -162,12 +177,6 @@ class Run:
         self.postponed: list[tuple[int, str | None, Callable[[], None]]] = []
         self.waiting_for: str | None = None
         self.conclude: Callable[..., None] | None = None
-
-    def restart(self) -> None:
-        """Forgets the run, but not the place in the log, nor the release of the process."""
-        kept = self.line, self.time, self.release
-        Run.__init__(self, self.events)
-        self.line, self.time, self.release = kept
 
     def emit(self, event: Event) -> None:
         if self.muted and isinstance(event, QueueReported | UserReported):

@@ -5,7 +5,7 @@ from capledger.events.rm_log import earlier
 from capledger.events.rm_log.run import Run
 from capledger.events.rm_log.shapes import Shapes
 
-shapes = Shapes()
+shapes: Shapes = Shapes()
 
 
 @shapes.reads(r"Starting (\w+)(?=\s*\n)")

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from capledger.events import Partition, Resource
 
@@ -23,11 +24,13 @@ _FIELDS: Final = {
 _NOT_AT_DEBUG: Final = r"(?<!DEBUG[^\n]{0,250})"
 
 
-class Shape(NamedTuple):
+@dataclass(frozen=True)
+class Shape:
     pattern: str  # It must take in no line break.
     fields: int
     read: Callable[..., None]  # Takes the run, then the fields. One that is not there is "".
     topic: str | None  # A step that is waiting for lines on this topic goes on waiting.
+    begins_step: bool  # It never comes within a move or a submission, so a run can be joined at it.
 
 
 class Shapes:
@@ -35,7 +38,12 @@ class Shapes:
         self.known: list[Shape] = []
 
     def reads(
-        self, template: str, topic: str | None = None, *, at_debug: bool = True
+        self,
+        template: str,
+        topic: str | None = None,
+        *,
+        at_debug: bool = True,
+        begins_step: bool = False,
     ) -> Callable[[Callable[..., None]], Callable[..., None]]:
         """The template is a regular expression in which `{size}` and the like stand for fields."""
         pattern = template.format_map(_FIELDS)
@@ -43,7 +51,7 @@ class Shapes:
 
         def register(read: Callable[..., None]) -> Callable[..., None]:
             guarded = pattern if at_debug else f"(?={pattern}){_NOT_AT_DEBUG}"
-            self.known.append(Shape(guarded, fields, read, topic))
+            self.known.append(Shape(guarded, fields, read, topic, begins_step))
             return read
 
         return register

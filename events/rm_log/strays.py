@@ -1,11 +1,13 @@
 """Scheduler lines that no other shape fits. They are counted, so that no silence is mistaken."""
 
+from typing import Final
+
 from capledger.events import LinePassedOver
 from capledger.events.rm_log.run import Run
 from capledger.events.rm_log.shapes import Shapes
 
-shapes = Shapes()
-ANY_TOPIC = "any"
+shapes: Shapes = Shapes()
+ANY_TOPIC: Final = "any"
 _FROM_THE_SCHEDULER = "|".join(
     f"(?<={name}{after})"
     for name in ("Scheduler", "Queue", "SchedulerNode", "SchedulerApp", "AppAttempt", "Allocator")

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from msgspec import Struct
 
@@ -12,8 +12,8 @@ NodeId: TypeAlias = str
 QueuePath: TypeAlias = str
 Partition: TypeAlias = str
 
-ROOT: QueuePath = "root"
-DEFAULT_PARTITION: Partition = ""
+ROOT: Final = "root"
+DEFAULT_PARTITION: Final = ""
 
 
 @lru_cache(maxsize=65536)

@@ -1,6 +1,6 @@
 """Events of a log that starts in mid-run. What it leaves out is an opening balance."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from capledger.events.vocabulary.apps import (
     AppActivated,
@@ -18,7 +18,7 @@ from capledger.events.vocabulary.cluster import (
 from capledger.events.vocabulary.event import Event
 from capledger.events.vocabulary.resource import NOTHING, Resource
 
-UNKNOWN = "(unknown)"  # In place of the name of a leaf, a user or a partition.
+UNKNOWN: Final = "(unknown)"  # In place of the name of a leaf, a user or a partition.
 
 
 class Found(Event, frozen=True):

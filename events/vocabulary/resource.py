@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Final
 
 from msgspec import Struct
 
@@ -73,4 +74,4 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
         return all(amount <= offered.get(name, 0) for name, amount in self.amounts().items())
 
 
-NOTHING = Resource(0, 0)
+NOTHING: Final = Resource(0, 0)

@@ -3,8 +3,10 @@
 from functools import cache, partial
 
 from capledger import events as ev
+from capledger.core import Cluster
 from capledger.core.dispatch import after, on
 from capledger.events.floats import float32, shortest
+from capledger.projections.audit.agreements import Agreements
 from capledger.projections.audit.diagnosis import Diagnosis
 from capledger.projections.audit.entry import Audit, Entry
 from capledger.projections.audit.parallel_limits import RUNNABLE_APPS, count_implied
@@ -19,12 +21,12 @@ from capledger.projections.figures import Path, sections
 from capledger.projections.gauges import CLUSTER, Amount, Gauge, Subject
 from capledger.projections.ledger import Ledger
 from capledger.projections.quirk import Quirk
-from capledger.projections.reports import Reports
+from capledger.projections.reports import Checker, Reports
 from capledger.projections.rule_sets import RuleSet, own_rule_set
 from capledger.projections.view import View
 
 
-class Auditor:
+class Auditor(Checker):
     def __init__(self, ledger: Ledger, rules: RuleSet | None, *, displays: bool = True) -> None:
         """Without `rules`, each run is held to those of the release that it names.
 
@@ -36,7 +38,7 @@ class Auditor:
         self._checked = self._unchecked = 0
         self._books_doubted = False
         self._gauge_of = cache(self._any_figure)
-        self._agreed: dict[tuple[Gauge, Subject], tuple[int, int]] = {}  # Event number and line.
+        self._agreed = Agreements()
         self._diagnosis = Diagnosis(ledger, (), self._entries)
         self._races = Races(ledger)
         self._unexplained = Unexplained(ledger, self._entries)
@@ -44,7 +46,7 @@ class Auditor:
         for part in (
             self,
             self._races,
-            Reports(lambda: ledger.books.cluster, self._check),
+            Reports(self),
             self._unexplained,
             self._stalls,
         ):
@@ -91,7 +93,7 @@ class Auditor:
         rules = self._rules or own_rule_set(started.release, self._ledger.quirks)
         self._ledger.remarks += filter(None, [rules and rules.remark])
         self._diagnosis = Diagnosis(self._ledger, rules.quirks if rules else (), self._entries)
-        self._agreed.clear()
+        self._agreed = Agreements()
 
     @after(ev.RepliesReceived)
     def replies_received(self, received: ev.RepliesReceived) -> None:
@@ -109,7 +111,7 @@ class Auditor:
     @on(ev.FigureReported)
     def figure_reported(self, told: ev.FigureReported) -> None:
         value = told.value if isinstance(told.value, int) else shortest(float32(told.value))
-        self._check(self._gauge_of(told.figure), CLUSTER, value)
+        self.check(self._gauge_of(told.figure), CLUSTER, value)
 
     def _any_figure(self, path: Path) -> Gauge:
         def read(view: View, _owner: str, _user: str) -> Amount | None:
@@ -128,9 +130,12 @@ class Auditor:
         if count is None:
             self._checked += 1
         else:
-            self._check(RUNNABLE_APPS, (told.queue, ""), count)
+            self.check(RUNNABLE_APPS, (told.queue, ""), count)
 
-    def _check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
+    def cluster(self) -> Cluster:
+        return self._ledger.books.cluster
+
+    def check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
         ledger = self._ledger
         correct = gauge.read(ledger.correct, subject[0], subject[1])
         if correct is None:
@@ -145,7 +150,7 @@ class Auditor:
                 return  # Two errors cancel out.
             self._unexplained.agrees(gauge, subject)
         if gauge.group != "apps":  # An app is reported too rarely, and there are too many.
-            self._agreed[gauge, subject] = ledger.applied, ledger.line
+            self._agreed.note(gauge, subject, ledger.applied, ledger.line)
         if subject[0] in self._diagnosis.suspects:
             self._diagnosis.printed_rightly(gauge, subject, correct)
 
@@ -159,27 +164,20 @@ class Auditor:
             return
         if self._diagnosis.explain(gauge, of, correct, printed):
             self._unexplained.agrees(gauge, of)
-            self._agreed[gauge, of] = self._ledger.applied, self._ledger.line
+            self._agreed.note(gauge, of, self._ledger.applied, self._ledger.line)
             return
-        if self._races.explain(gauge, of, printed - shown, self._agreed.get((gauge, of), (0,))[0]):
+        if self._races.explain(gauge, of, printed - shown, self._agreed.last_event(gauge, of)):
             self._unexplained.agrees(gauge, of)
         elif not self._raced(gauge, of, printed - shown):
-            line = (
-                self._agreed[gauge, of][1] if (gauge, of) in self._agreed else self._last_agreed()
-            )
+            line = self._agreed.last_line(gauge, of, self._ledger.line)
             if self._unexplained.add(gauge, of, shown, printed, line):
                 self._recount()
 
     def _raced(self, gauge: Gauge, subject: Subject, gap: Amount) -> bool:
         if standing := self._unexplained.standing_gap(gauge, subject):
             gap -= standing
-        event, _ = self._agreed.get((gauge, subject), (0, 0))
+        event = self._agreed.last_event(gauge, subject)
         return bool(gap) and self._races.explain(gauge, subject, gap, event)
-
-    def _last_agreed(self) -> int | None:
-        """For a figure that has never been printed before: the last earlier line with any total."""
-        now = self._ledger.line
-        return max((at for at in self._agreed.values() if at[1] < now), default=(0, None))[1]
 
     def _try(self, quirk: Quirk, event: ev.Event) -> None:
         ledger, diagnosis = self._ledger, self._diagnosis

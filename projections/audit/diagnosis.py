@@ -78,7 +78,7 @@ class Diagnosis:
 
     def _drift_begins(self, quirk: Quirk, story: str) -> None:
         ledger, now = self._ledger, self._ledger.errors[quirk.name].balances()
-        posted = ErrorBook((account, tally.copy()) for account, tally in now.items())
+        posted = ErrorBook((account, tally.sums()) for account, tally in now.items())
         for account, tally in self._balances.get(quirk, {}).items():
             if (
                 account in now or not quirk.adjustments
@@ -239,6 +239,6 @@ def _counterpart(found: list[Symptom]) -> str:
     first = found[0]
     for other in found[1:]:
         elsewhere = other.path[0] == "queues" and other.path[1] not in ev.lineage(first.path[1])
-        if elsewhere and other.path[2:] == first.path[2:] and None not in (*first, *other):
+        if elsewhere and other.path[2:] == first.path[2:] and None not in first + other:
             return f", and {other.path[1]}'s {error_in_words(*other)}"
     return ""

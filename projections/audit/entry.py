@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 from msgspec import Struct
 
 from capledger.projections.figures import Path, figure_name, section_of
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.quirk import Quirk
 from capledger.projections.wording import error_in_words, figure_in_words, seen_in_words
 

@@ -11,7 +11,8 @@ from capledger.projections.audit.entry import Entry
 from capledger.projections.audit.laws import stuck_reservation
 from capledger.projections.books.nodes import on_node
 from capledger.projections.figures import figure_name
-from capledger.projections.ledger import Ledger, Position
+from capledger.projections.ledger import Ledger
+from capledger.projections.ledger_state import Position
 from capledger.projections.quirks.blacklists import reservation_outlives_blacklisting
 from capledger.projections.wording import size_in_words
 

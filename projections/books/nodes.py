@@ -1,5 +1,7 @@
 """What each node has allocated, and the size of each partition."""
 
+from typing import Final
+
 from capledger import events as ev
 from capledger.core import Node
 from capledger.core.dispatch import on
@@ -7,7 +9,7 @@ from capledger.projections.accounts import ALL_NODES, DRAINING, NODES, ON_NODE, 
 from capledger.projections.projection import Figures, Projection
 from capledger.projections.view import View
 
-UNNAMED_NODE = ""
+UNNAMED_NODE: Final = ""
 
 
 def on_node(view: View, node: ev.NodeId) -> Tally | None:
@@ -74,11 +76,11 @@ class NodeTotals(Projection):
             self._count_container(held.node, held.size, -1)
 
     def _count_node(self, partition: ev.Partition, size: ev.Resource, sign: int) -> None:
-        totals = self.accounts[NODES, "", partition, ""], self.accounts[ALL_NODES, "", "", ""]
+        totals = [self.accounts[NODES, "", partition, ""], self.accounts[ALL_NODES, "", "", ""]]
         post(totals, size, sign)
 
     def _count_container(self, node: ev.NodeId | None, size: ev.Resource | None, sign: int) -> None:
-        post((self.accounts[ON_NODE, node or UNNAMED_NODE, "", ""],), size, sign)
+        post([self.accounts[ON_NODE, node or UNNAMED_NODE, "", ""]], size, sign)
 
     def describe_node(self, view: View, node: Node, figures: Figures) -> None:
         tally = on_node(view, node.id)

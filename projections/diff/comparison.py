@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from capledger.events import Event
 from capledger.projections.diff.answers import shared
 from capledger.projections.diff.configurations import Configurations
+from capledger.projections.diff.lookout import Lookout
 from capledger.projections.diff.rule_sets import RuleSets
 from capledger.projections.diff.sides import Replayed, Side
 from capledger.projections.figures import Path, Section, differences, figure_name
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 
 
 class Difference(Struct):
@@ -35,22 +35,16 @@ class Comparison:
     ) -> None:
         """`only_shared` passes over figures that one side does not keep.
 
-        `in_step` promises that both get the same events, and that `may_part_at` hears of each.
+        `in_step` promises that both get the same events, and that `lookout` hears of each.
         """
         self._left, self._right, self._only_shared = left, right, only_shared
         self._parted: dict[Path, Difference] = {}
-        self._lookout = _lookout(left, right) if in_step else None
-
-    def may_part_at(self, event: Event) -> bool:
-        """Asked before the event is applied."""
-        return self._lookout is None or self._lookout.may_part_at(event)
+        self.lookout = _lookout(left, right) if in_step else Lookout()
 
     def compare(self, touched: Iterable[Section] | None, at: Position) -> None:
         """After an event that both sides have followed. None stands for every section."""
         sections = self._every_section() if touched is None else touched
-        if self._lookout:
-            sections = self._lookout.where_they_may_differ(sections)
-        for path, left, right in self._differences(sections):
+        for path, left, right in self._differences(self.lookout.where_they_may_differ(sections)):
             if path not in self._parted:
                 place = at.file, at.line, at.time, at.event
                 self._parted[path] = Difference(
@@ -62,9 +56,7 @@ class Comparison:
         self._parted.clear()
 
     def conclude(self) -> list[Difference]:
-        sections = self._every_section()
-        if isinstance(self._lookout, RuleSets):
-            sections = self._lookout.within_reach(sections)
+        sections = self.lookout.within_reach(self._every_section())
         for path, left, right in self._differences(sections):
             parted = self._parted.setdefault(path, Difference(figure_name(path), left, right))
             parted.at_end, parted.left_at_end, parted.right_at_end = True, left, right
@@ -81,13 +73,12 @@ class Comparison:
             yield from differences(left, right, section)
 
 
-def _lookout(left: Side, right: Side) -> RuleSets | Configurations | None:
-    """What knows where these two cannot differ."""
+def _lookout(left: Side, right: Side) -> Lookout:
     if not (isinstance(left, Replayed) and isinstance(right, Replayed)):
-        return None
+        return Lookout()
     kinds = [type(one) for side in (left, right) for one in side.ledger.projections]
     if not all(kind.__module__.startswith("capledger.") for kind in kinds):
-        return None  # A plugin's figures may depend on anything.
+        return Lookout()  # A plugin's figures may depend on anything.
     if left.ledger is right.ledger:
         return RuleSets(left, right)
-    return Configurations(left, right) if left.quirks == right.quirks else None
+    return Configurations(left, right) if left.quirks == right.quirks else Lookout()

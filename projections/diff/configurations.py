@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from capledger import events as ev
 from capledger.events import ROOT, Event
+from capledger.projections.diff.lookout import Lookout
 from capledger.projections.diff.sides import Replayed, have_like_capacities
 from capledger.projections.figures import Section
 
 
-class Configurations:
+class Configurations(Lookout):
     """Both sides have the same rules, and only our own projections."""
 
     def __init__(self, left: Replayed, right: Replayed) -> None:
@@ -16,7 +17,6 @@ class Configurations:
         self._is_routine = self._are_alike = False
 
     def may_part_at(self, event: Event) -> bool:
-        """Asked before each event is applied."""
         was_routine = self._is_routine
         self._is_routine = isinstance(
             event, ev.ContainerEvent | ev.ContainerVacated | ev.AskChanged

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from capledger.projections.diff.sides import Side
 from capledger.projections.figures import GROUPS, Path, Section, put
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.projection import Figures
 
 

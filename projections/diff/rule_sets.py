@@ -1,17 +1,19 @@
 """Two rule sets over one ledger can differ only where one of their quirks shows."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from typing import Final
 
 from capledger import events as ev
 from capledger.core.capacities import limits, shares
 from capledger.events import ROOT, Event
+from capledger.projections.diff.lookout import Lookout
 from capledger.projections.diff.sides import Replayed, have_like_capacities
 from capledger.projections.figures import Section
 from capledger.projections.quirk import EVERYDAY, Quirk
-from capledger.projections.view import RESHAPE_CAPACITIES
+from capledger.projections.room import FOLLOW_ROOM, room_of
 
 # After these a quirk's condition holds anew only if the quirk says that it begins with them.
-_ROUTINE = {
+_ROUTINE: Final = {
     ev.NodeAdded,
     ev.AppSubmitted,
     ev.AttemptStarted,
@@ -27,7 +29,7 @@ _ROUTINE = {
     ev.AppFinished,
 }
 # The rules that nothing used, reserved or asked for goes into.
-_OF_CAPACITIES = {
+_OF_CAPACITIES: Final = {
     shares.configured_minimum,
     shares.capacity_of,
     shares.maximum_vector,
@@ -38,7 +40,7 @@ _OF_CAPACITIES = {
 }
 
 
-class RuleSets:
+class RuleSets(Lookout):
     def __init__(self, left: Replayed, right: Replayed) -> None:
         self._ledger, self._sides = left.ledger, (left, right)
         apart = set(left.quirks) ^ set(right.quirks)
@@ -53,14 +55,19 @@ class RuleSets:
             if {rule for rule, _ in quirk.adjustments} <= _OF_CAPACITIES
         }
         self._modes_seen: set[Hashable] = set()
+        self._rooms_seen: set[tuple[str, int, int]] = set()
+        self._follows_room = {
+            quirk for quirk in self._apart if quirk.condition in FOLLOW_ROOM and not quirk.posters
+        }
 
     def may_part_at(self, event: Event) -> bool:
-        """Asked before each event is applied."""
-        self._reshapes = isinstance(event, RESHAPE_CAPACITIES) or type(event) not in _ROUTINE
-        if (kind := type(event)) not in _ROUTINE:
+        kind = type(event)
+        self._reshapes = kind is ev.NodeAdded or kind not in _ROUTINE
+        if kind not in _ROUTINE:
             self._suspects = self._apart
             self._by_kind.clear()
             self._modes_seen.clear()
+            self._rooms_seen.clear()
         elif (suspects := self._by_kind.get(kind)) is None:
             suspects = [quirk for quirk in self._apart if self._is_suspect(quirk, kind)]
             self._suspects = self._by_kind[kind] = suspects
@@ -80,6 +87,16 @@ class RuleSets:
             or issubclass(kind, quirk.begins_with)
             or (posts and not (kind in EVERYDAY and self._ledger.is_idle(quirk)))
         )
+
+    def has_seen_the_like(self, touched: list[Section]) -> bool:
+        if self._reshapes or not self._follows_room.issuperset(self._suspects):
+            return False
+        (left, right), seen = self._sides, len(self._rooms_seen)
+        for section in touched:
+            if section and section[0] == "queues":
+                queue = section[1]
+                self._rooms_seen.add((queue, room_of(left.view, queue), room_of(right.view, queue)))
+        return len(self._rooms_seen) == seen
 
     def where_they_may_differ(self, sections: Iterable[Section]) -> Iterator[Section]:
         errors = self._ledger.errors
@@ -125,7 +142,9 @@ class RuleSets:
             )
             if (ours or theirs) and not self._is_settled(quirk, owner):
                 modes.append((quirk, ours, theirs) if type(ours) is tuple else True)
-            if bool(ours or theirs) != (owner in self._owners[quirk]):
+            # A room that has been seen gets no look, so its quirks stay under suspicion.
+            stays = quirk in self._follows_room and owner in self._owners[quirk]
+            if bool(ours or theirs or stays) != (owner in self._owners[quirk]):
                 self._owners[quirk] ^= {owner}
                 self._by_kind.clear()
         return modes

@@ -1,7 +1,9 @@
 """One side of a comparison."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+
+from mypy_extensions import mypyc_attr
 
 from capledger.events import Event, RmStarted
 from capledger.projections.figures import Section, assemble, describe, sections
@@ -11,9 +13,12 @@ from capledger.projections.quirk import Quirk
 from capledger.projections.view import RESHAPE_CAPACITIES
 
 
-class Side(Protocol):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Side:
+    @abstractmethod
     def sections(self) -> Iterable[Section]: ...
 
+    @abstractmethod
     def figures(self, section: Section) -> Figures: ...
 
     def whole(self) -> Figures:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from capledger import events as ev
-from capledger.core import App, Cluster
+from capledger.core import App, Cluster, Facts
 from capledger.core.dispatch import Routes, handlers
 from capledger.events import Event, ImpossibleEventError, Resource
 from capledger.events.replies import merged
@@ -60,7 +60,7 @@ def told_by_replies(cluster: Cluster) -> Iterator[Event]:
 
 def possible(events: Iterable[Event]) -> list[Event]:
     """Without those that depend on one that has been left out."""
-    routes, kept = Routes(list(handlers(Cluster(), "on"))), []
+    routes, kept = Routes(list(handlers(Cluster(Facts()), "on"))), []
     for event in events:
         try:
             for handle in routes[type(event)]:

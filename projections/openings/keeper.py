@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from capledger import events as ev
+from capledger.core import Cluster
 from capledger.core.dispatch import after, on
 from capledger.events import NOTHING, Resource
 from capledger.events.replies import merged
@@ -10,24 +11,27 @@ from capledger.projections import gauges
 from capledger.projections.figures import look_up
 from capledger.projections.gauges import Amount, Gauge, Subject
 from capledger.projections.openings.balances import Opening, key
-from capledger.projections.reports import Reports
+from capledger.projections.reports import Checker, Reports
 from capledger.projections.view import View
 
 _REPORTS_IN_A_RACE = 6
 _Reading = tuple[Gauge, Subject]
 
 
-class Keeper:
+class Keeper(Checker):
     def __init__(self, opening: Opening, correct: View, faulty: Callable[[], View]) -> None:
         """`faulty` has every quirk's error, which a printed total may include."""
         self._opening, self._correct, self._faulty = opening, correct, faulty
         self._unsettled: list[tuple[Gauge, Subject, Amount]] = []
         self._before: dict[_Reading, Resource | None] = {}
-        self.reports = Reports(lambda: correct.cluster, self._printed)
+        self.reports = Reports(self)
 
-    def _printed(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
+    def cluster(self) -> Cluster:
+        return self._correct.cluster
+
+    def check(self, gauge: Gauge, subject: Subject, printed: Amount) -> None:
         """Runs before the audit, which passes over a total that has no balance yet."""
-        if not gauge.opening or gauge.booked is None:
+        if not gauge.opening:
             return
         opening, name = self._opening, (gauge.opening, *subject)
         if (booked := _booked(gauge, self._correct, subject)) is None:
@@ -132,7 +136,6 @@ def _of_nodes(nodes: dict[str, Amount] | list[str]) -> Iterator[_Reading]:
 
 
 def _booked(gauge: Gauge, view: View, subject: Subject) -> Resource | None:
-    assert gauge.booked
     if gauge.group == "queues" and subject[0] not in view.cluster.queues.by_path:
         return NOTHING
     amount = gauge.booked(view, *subject)

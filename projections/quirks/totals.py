@@ -11,7 +11,7 @@ from capledger.events import (
     QueuePath,
     Resource,
 )
-from capledger.projections.accounts import RESERVED_GAUGE, USED
+from capledger.projections.accounts import RESERVED_GAUGE
 from capledger.projections.books.cluster_metrics import reserved_in_total
 from capledger.projections.books.queue_metrics import (
     at_least_nothing,
@@ -22,7 +22,10 @@ from capledger.projections.books.queue_metrics import (
     unused,
 )
 from capledger.projections.quirk import Quirk
+from capledger.projections.room import is_overcommitted, is_partly_full
 from capledger.projections.view import View
+
+_FILL = ContainerAllocated, ContainerReserved, NodeResized
 
 
 def has_reservations(view: View, queue: QueuePath) -> bool:
@@ -78,27 +81,7 @@ full_cluster_loses_vcores = Quirk(
 )
 
 
-def _signs(amounts: list[int]) -> tuple[int, ...]:
-    return tuple([(n > 0) - (n < 0) for n in amounts])
-
-
-def left_over(view: View, queue: QueuePath) -> list[int]:
-    """Of the queue's guarantee of each resource on each partition."""
-    left: list[int] = []
-    for partition in view.cluster.partitions:
-        if capacity := view.capacity(queue, partition):
-            promised, used = capacity.minimum, view.tally((USED, queue, partition, ""))
-            if used.count or promised.memory or promised.vcores:
-                left += promised.memory - used.memory, promised.vcores - used.vcores
-                for name, amount in promised.others.items():
-                    left.append(amount - used.others.get(name, 0))
-    return left or [0]
-
-
-@full_cluster_loses_vcores.shows_while(ContainerAllocated, ContainerReserved, NodeResized)
-def _(view: View, queue: QueuePath) -> tuple[int, ...]:
-    left = left_over(view, queue)
-    return _signs(left) if min(left) <= 0 < max(left) else ()
+full_cluster_loses_vcores.shows_while(*_FILL)(is_partly_full)
 
 
 @full_cluster_loses_vcores.adjusts(unused)
@@ -121,10 +104,7 @@ overcommit_inflates_total = Quirk(
 )
 
 
-@overcommit_inflates_total.shows_while(ContainerAllocated, ContainerReserved, NodeResized)
-def is_overcommitted(view: View, queue: QueuePath) -> tuple[int, ...]:
-    left = left_over(view, queue)
-    return _signs(left) if min(left) < 0 else ()
+overcommit_inflates_total.shows_while(*_FILL)(is_overcommitted)
 
 
 @overcommit_inflates_total.adjusts(unused)

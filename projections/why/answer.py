@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from capledger.projections.audit import Entry
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 
 
 class Reason(Struct):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from capledger.events import lineage
 from capledger.projections.figures import look_up
-from capledger.projections.ledger import Position
+from capledger.projections.ledger_state import Position
 from capledger.projections.projection import Figures
 from capledger.projections.why.answer import Holder
 from capledger.projections.why.provenance import Provenance

@@ -5,7 +5,8 @@ from collections import deque
 from capledger import events as ev
 from capledger.core.dispatch import after, on
 from capledger.events.codec import event_name
-from capledger.projections.ledger import Ledger, Position
+from capledger.projections.ledger import Ledger
+from capledger.projections.ledger_state import Position
 from capledger.projections.why.answer import Trace
 from capledger.projections.wording import size_in_words
 

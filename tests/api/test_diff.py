@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 import capledger
+from capledger.projections.diff.lookout import Lookout
 from support import FIXTURES, INCIDENTS, PROJECT, RECORDINGS, conf_file, log_of, saved
 
 SHRINKS = "2.7.3-yarn-3432-total-shrinks"
@@ -85,7 +86,7 @@ def test_looking_only_where_a_quirk_shows_misses_nothing(name, left, right, monk
         return sorted(found, key=lambda one: one.figure)
 
     quick = differences()
-    monkeypatch.setattr("capledger.projections.diff.comparison._lookout", lambda *sides: None)
+    monkeypatch.setattr("capledger.projections.diff.comparison._lookout", lambda *_: Lookout())
     assert quick == differences() != []
 
 
@@ -97,6 +98,6 @@ def test_looking_only_where_capacities_differ_misses_nothing(tmp_path, monkeypat
         return capledger.diff(INCIDENTS / "3.5.0-move-with-reservation", to_conf=[conf]).differences
 
     quick = differences()
-    monkeypatch.setattr("capledger.projections.diff.comparison._lookout", lambda *sides: None)
+    monkeypatch.setattr("capledger.projections.diff.comparison._lookout", lambda *_: Lookout())
     assert quick == differences()
     assert any("usedCapacity" in one.figure for one in quick)

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import capledger
-from capledger.inputs import scanning
+from capledger.inputs import helpers, rm_logs, scanning
 from support import INCIDENTS, unpacked
 
 FILLER = "2027-01-04 10:00:00,000 INFO org.apache.hadoop.ipc.Server: nothing of note\n" * 50
@@ -21,36 +21,53 @@ def log(request, tmp_path):
     return path
 
 
-def with_helpers(monkeypatch):
-    """Returns the blocks that are scanned in this process."""
+def counting_own_scans(monkeypatch):
     scan, own = scanning.scan, []
-    monkeypatch.setattr(scanning, "helpers_for", lambda file: 3)
-    monkeypatch.setattr(scanning, "_HEAD_START", 1)
     monkeypatch.setattr(scanning, "scan", lambda *told: own.append(told) or scan(*told))
     return own
 
 
-def test_several_cores_give_the_events_of_one(log, monkeypatch):
+@pytest.fixture(params=[rm_logs, scanning], ids=["reading", "scanning"])
+def with_helpers(request, monkeypatch):
+    """Returns the blocks that are scanned in this process."""
+
+    def start():
+        monkeypatch.setattr(request.param, "spare_cores", lambda files: 4)
+        monkeypatch.setattr(scanning, "_HEAD_START", 1)
+        return counting_own_scans(monkeypatch)
+
+    return start
+
+
+def test_several_cores_give_the_events_of_one(log, with_helpers):
+    alone = list(capledger.read_events(log)), capledger.audit(log)
+    own = with_helpers()
+    assert (list(capledger.read_events(log)), capledger.audit(log)) == alone
+    assert len(own) <= 2
+
+
+@pytest.mark.parametrize("items", [0, 2])
+def test_a_helper_that_dies_loses_nothing(log, with_helpers, monkeypatch, items):
     alone = list(capledger.read_events(log))
-    own = with_helpers(monkeypatch)
+    own = with_helpers()
+    dying = f"""
+import os
+from capledger.inputs import helpers
+sends = iter([helpers._send] * {items})
+helpers._send = lambda *told: next(sends, lambda *_: os._exit(1))(*told)
+helpers.serve()
+"""
+    monkeypatch.setattr(helpers, "_SERVE", dying)
     assert list(capledger.read_events(log)) == alone
-    assert len(own) == 1
+    assert len(own) > 2
 
 
-def test_a_helper_that_dies_loses_nothing(log, monkeypatch):
-    alone = list(capledger.read_events(log))
-    own = with_helpers(monkeypatch)
-    monkeypatch.setattr(scanning, "_HELP", f"import sys\nif sys.argv[3] != '2':\n {scanning._HELP}")
-    assert list(capledger.read_events(log)) == alone
-    assert len(own) > 3
-
-
-def test_damage_that_a_helper_meets_is_reported(log, monkeypatch):
+def test_damage_that_a_helper_meets_is_reported(log, with_helpers):
     log.write_bytes(
         gzip.compress(gzip.decompress(log.read_bytes()))[:-500]
         if "gz" in log.name
         else log.read_bytes() + b"x" * 2**25
     )
-    with_helpers(monkeypatch)
-    with pytest.raises(capledger.InputError, match=r"damaged or cut off|at most 16 MB"):
+    with_helpers()
+    with pytest.raises(capledger.InputError, match=r"rm.log.*: (damaged or cut|.* at most 16 MB)"):
         capledger.audit(log)

@@ -4,7 +4,7 @@ import pytest
 
 import capledger
 from capledger import InputError
-from capledger.projections.simulation import Simulation
+from capledger.inputs import scenarios
 from support import PLAYED, SCENARIOS, saved, scenario_file
 
 STUCK = SCENARIOS / "yarn-10902-blacklisted-reservation.jsonl"
@@ -91,8 +91,8 @@ def test_we_do_not_decide_for_the_fair_scheduler():
 
 
 def test_out_plays_the_scenario_once_and_keeps_the_events_of_its_steps(tmp_path, monkeypatch):
-    played, play = [], Simulation.play
-    monkeypatch.setattr(Simulation, "play", lambda *given: played.append(given) or play(*given))
+    played, read = [], scenarios.command_from
+    monkeypatch.setattr(scenarios, "command_from", lambda *told: played.append(1) or read(*told))
     steps = list(capledger.simulate(STUCK, out=tmp_path / "events.jsonl"))
     assert len(played) == len(steps)
     kept = list(capledger.read_events(tmp_path / "events.jsonl"))

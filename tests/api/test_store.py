@@ -7,7 +7,6 @@ import sys
 import pytest
 
 import capledger
-from capledger.projections.ledger import Ledger
 from capledger.store import Store, filling
 from support import FIXTURES, log_of, saved
 
@@ -16,7 +15,7 @@ LOG = log_of("3.3.6-random-rough-5")
 DYING_IMPORT = """
 import os, sys, capledger
 from eventsourcing.sqlite import SQLiteConnection
-from capledger.store import filling
+from capledger.store import application, filling
 filling.BATCH, filling.SNAPSHOT_EVERY = 300, 600
 commit, left = SQLiteConnection.commit, [int(sys.argv[3])]
 def dying(self):
@@ -62,11 +61,12 @@ def test_two_imports_are_byte_identical_and_the_second_adds_nothing(tmp_path, lo
 @pytest.mark.parametrize("at", [None, "peak", "event:777", "line:4000", "rm.log:4000", "run:1"])
 def test_a_moment_starts_from_a_snapshot_and_comes_to_the_same(log, store, monkeypatch, at):
     expected = capledger.replay(log, at=at, rules="3.3.6")
-    applied, apply = [], Ledger.apply
-    monkeypatch.setattr(Ledger, "apply", lambda self, e: (applied.append(e), apply(self, e)))
+    decoded, decode = [], application.decode_event
+    monkeypatch.setattr(application, "decode_event", lambda s: decoded.append(s) or decode(s))
+    monkeypatch.setattr(application.Store, "log_section_size", 10)
     replay = capledger.replay(store, at=at, rules="3.3.6")
     assert (replay.figures, replay.at) == (expected.figures, expected.at)
-    assert len(applied) <= 200
+    assert len(decoded) <= 210
 
 
 def test_snapshots_may_be_thrown_away(log, store):

@@ -1,0 +1,66 @@
+"""Compiles the busiest modules with mypyc. Without a C compiler, the same source runs as it is."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+# None of them may define a msgspec Struct, which would silently lose its options.
+COMPILED = {
+    "events": "log_file overlay",
+    "events/rm_log": "allocations apps completion_totals completions earlier messages"
+    " printed_queues reader run shapes totals unbooked",
+    "core": "cluster queue_tree rules",
+    "core/capacities": "calculator",
+    "core/scheduler": "[a-z]*",
+    "projections": "accounts changes deciding figures gauges ledger projection reports room"
+    " simulation view",
+    "projections/audit": "agreements auditor diagnosis races recount stalls unexplained",
+    "projections/books": "[a-z]*",
+    "projections/diff": "configurations lookout rule_sets sides stepping",
+    "projections/openings": "keeper",
+}
+STAGE = Path("build/stage")  # mypy takes a module's name from its path.
+
+
+def extensions():
+    from mypyc.build import mypycify
+
+    shutil.rmtree(STAGE, ignore_errors=True)
+    for folder in ("events", "core", "projections"):
+        shutil.copytree(folder, STAGE / "capledger" / folder)
+    files = [
+        str(file)
+        for folder, names in COMPILED.items()
+        for name in names.split()
+        for file in sorted((STAGE / "capledger" / folder).glob(f"{name}.py"))
+    ]
+    os.environ["MYPYPATH"] = str(STAGE)
+    options = ["--config-file=", "--explicit-package-bases", "--ignore-missing-imports"]
+    return mypycify(
+        [*options, *files], opt_level="2", debug_level="0", group_name="capledger._native"
+    )
+
+
+class AllOrNone(build_ext):
+    """Compiled modules call each other directly, so some of them would not work alone."""
+
+    def run(self):
+        self.parallel = True
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"capledger is left as plain Python, which is slower: {error}")
+            for built in self.get_outputs():
+                Path(built).unlink(missing_ok=True)
+
+
+# An editable install, and a look at the metadata, compile nothing.
+setup(
+    ext_modules=extensions() if "bdist_wheel" in sys.argv else [],
+    cmdclass={"build_ext": AllOrNone},
+)
