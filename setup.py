@@ -15,14 +15,16 @@ COMPILED = {
     "events/rm_log": "allocations apps completion_totals completions earlier messages"
     " printed_queues reader run shapes totals unbooked",
     "core": "cluster queue_tree rules",
-    "core/capacities": "calculator",
+    "core/capacities": "calculator limits shares",
     "core/scheduler": "[a-z]*",
-    "projections": "accounts changes deciding figures gauges ledger projection reports room"
-    " simulation view",
-    "projections/audit": "agreements auditor diagnosis races recount stalls unexplained",
+    "projections": "accounts changes deciding error_book figures gauges ledger projection"
+    " reports room simulation stops view",
+    "projections/audit": "agreements auditor races recount stalls",
     "projections/books": "[a-z]*",
     "projections/diff": "configurations lookout rule_sets sides stepping",
     "projections/openings": "keeper",
+    "projections/quirks": "lags",
+    "projections/timeline": "buckets clock measures metering tracking",
 }
 STAGE = Path("build/stage")  # mypy takes a module's name from its path.
 
@@ -42,12 +44,22 @@ def extensions():
     os.environ["MYPYPATH"] = str(STAGE)
     options = ["--config-file=", "--explicit-package-bases", "--ignore-missing-imports"]
     return mypycify(
-        [*options, *files], opt_level="2", debug_level="0", group_name="capledger._native"
+        [*options, *files],
+        opt_level="2",
+        debug_level="0",
+        multi_file=True,  # Twice as quick to compile.
+        group_name="capledger._native",
     )
 
 
 class AllOrNone(build_ext):
     """Compiled modules call each other directly, so some of them would not work alone."""
+
+    def build_extension(self, extension):
+        if self.compiler.compiler_type == "unix":  # Calls within the library are then direct.
+            extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+        extension.include_dirs.append("build/capledger")  # Where mypyc leaves its headers.
+        super().build_extension(extension)
 
     def run(self):
         self.parallel = True

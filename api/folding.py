@@ -7,7 +7,8 @@ from capledger.events import Event
 from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
 from capledger.projections.ledger import Ledger
-from capledger.projections.moments import Bookmark, Bookmarker, Moment, Stop
+from capledger.projections.moments import Bookmark, Moment
+from capledger.projections.stops import Bookmarker, Stop
 
 
 def fold_to(inputs: Inputs, plugins: Plugins, moment: Moment) -> Ledger:

@@ -1,16 +1,14 @@
 """Named rules, whose results a quirk may adjust."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 from mypy_extensions import mypyc_attr, trait
 
+from capledger.core.capacities.capacity import Capacity
 from capledger.core.cluster import Cluster
 from capledger.events import Partition, QueuePath, Resource
-
-if TYPE_CHECKING:
-    from capledger.core.capacities.shares import Capacity
 
 
 @trait
@@ -30,28 +28,33 @@ class Rulebook:
     def count(self, figure: str, queue: QueuePath) -> int: ...
 
     @abstractmethod
-    def capacity(self, queue: QueuePath, partition: Partition) -> "Capacity | None": ...
+    def capacity(self, queue: QueuePath, partition: Partition) -> Capacity | None: ...
 
     @abstractmethod
     def remembered(self, key: object, work_out: Callable[[], "Result"]) -> "Result": ...
 
     @abstractmethod
-    def adjustments(self, rule: "Rule[Any, ..., Any]") -> Sequence[Callable[..., Any]]: ...
+    def adjustments(self, rule: object) -> list[Callable[..., Any]] | None: ...
 
 
-Book = TypeVar("Book", bound=Rulebook)
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
 
 
-class Rule(Generic[Book, Arguments, Result]):
-    """Decorates the correct rule. Each adjustment gets the result so far, then its arguments."""
+class Rule(Generic[Result, *Arguments]):
+    """Decorates the correct rule, whose first argument is a `Rulebook`.
 
-    def __init__(self, correct: Callable[Concatenate[Book, Arguments], Result]) -> None:
+    Each adjustment gets the result so far, then the rule's arguments.
+    """
+
+    def __init__(self, correct: Callable[[*Arguments], Result]) -> None:
         self._correct = correct
 
-    def __call__(self, book: Book, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        result = self._correct(book, *args, **kwargs)
-        for adjust in book.adjustments(self):
-            result = adjust(result, book, *args, **kwargs)
+    def __call__(self, *arguments: *Arguments) -> Result:
+        result = self._correct(*arguments)
+        book: Rulebook = arguments[0]  # type: ignore[misc]
+        adjustments = book.adjustments(self)
+        if adjustments is not None:
+            for adjust in adjustments:
+                result = adjust(result, *arguments)
         return result

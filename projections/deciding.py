@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from capledger.core import Queue
-from capledger.core.capacities.shares import Capacity
+from capledger.core.capacities.capacity import Capacity
 from capledger.core.scheduler import Books
 from capledger.events import NOTHING, Event, NodeId, Partition, QueuePath, Resource
 from capledger.projections.accounts import (
@@ -50,7 +50,7 @@ class DecidingView(View, Books):
 
     def _follow(self, event: Event) -> None:
         """A search asks the same things many times over, between one event and the next."""
-        self._errors = [*filter(None, self._error_books)]  # Most are empty, and need no look-up.
+        self._errors = [book for book in self._error_books if book]  # Most need no look-up.
         self._used.clear()
         self._free.clear()
         self._masters.clear()
@@ -80,7 +80,9 @@ class DecidingView(View, Books):
     def used_fractions(self, queue: Queue, partition: Partition) -> tuple[float, float]:
         """A busy queue keeps coming back to the same few amounts."""
         used = self.tally((USED, queue.path, partition, ""))
-        amount = used.memory, used.vcores, *used.others.items()
+        amount: object = used.memory, used.vcores
+        if used.others:
+            amount = amount, *used.others.items()
         if (kept := self._fractions.get((queue.path, partition))) is None:
             kept = self._fractions[queue.path, partition] = _Fractions(amount)
         if found := kept.by_amount.get(amount):

@@ -20,12 +20,13 @@ from capledger.events import (
 from capledger.events.codec import EVENT_TYPES
 from capledger.projections.accounts import Account, Accounts, Sums
 from capledger.projections.books import BOOKS
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.ledger_state import Coverage, LedgerState, Position
 from capledger.projections.openings.balances import Opening
 from capledger.projections.openings.keeper import Keeper
 from capledger.projections.openings.unknowns import Unknowns
 from capledger.projections.projection import Books, Projection
-from capledger.projections.quirk import EVERYDAY, ErrorBook, Poster, Quirk
+from capledger.projections.quirk import EVERYDAY, Poster, Quirk
 from capledger.projections.view import RESHAPE_CAPACITIES, View
 
 _MAY_WAKE: Final = tuple(

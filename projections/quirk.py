@@ -2,42 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Concatenate, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from capledger.core.rules import Arguments, Book, Result, Rule
+from capledger.core.rules import Arguments, Result, Rule
 from capledger.events import (
     ContainerAllocated,
     ContainerCompleted,
     Event,
-    Partition,
     QueuePath,
-    Resource,
 )
-from capledger.projections.accounts import Account, Accounts, Tally
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
 from capledger.projections.view import View
 
 Kind: TypeAlias = Literal["drift", "stall", "display", "definition"]
 EVERYDAY = ContainerAllocated, ContainerCompleted
-
-
-class ErrorBook(Accounts):
-    """By how much one quirk has put each account wrong."""
-
-    def transfer(
-        self,
-        figure: str,
-        size: Resource | None,
-        source: tuple[QueuePath, Partition | None],
-        target: tuple[QueuePath, Partition | None],
-        user: str = "",
-    ) -> None:
-        self.post(figure, *source, size, -1, user)
-        self.post(figure, *target, size, +1, user)
-
-    def balances(self) -> dict[Account, Tally]:
-        """A copy of each account that is wrong."""
-        return {account: tally.copy() for account, tally in self.items() if tally}
 
 
 # Posts the error of one event. If it has posted one, it returns what happened, as a sentence.
@@ -72,8 +51,8 @@ class Quirk:
         return register
 
     def adjusts(
-        self, rule: Rule[Book, Arguments, Result]
-    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], Callable[..., Result]]:
+        self, rule: Rule[Result, *Arguments]
+    ) -> Callable[[Callable[[Result, *Arguments], Result]], Callable[..., Result]]:
         """The function gets the rule's result so far, then the rule's own arguments."""
 
         def register(adjust: Callable[..., Result]) -> Callable[..., Result]:
@@ -82,13 +61,13 @@ class Quirk:
 
         return register
 
-    def decides(self, rule: Rule[Any, ..., Result], outcome: Result) -> None:
+    def decides(self, rule: Rule[Result, *Arguments], outcome: Result) -> None:
         """Settles one of the scheduler's rules. What is recorded is history, and stays as it is."""
         self.decisions.append((rule, lambda *_: outcome))
 
     def redecides(
-        self, rule: Rule[Book, Arguments, Result]
-    ) -> Callable[[Callable[Concatenate[Result, Book, Arguments], Result]], None]:
+        self, rule: Rule[Result, *Arguments]
+    ) -> Callable[[Callable[[Result, *Arguments], Result]], None]:
         """Like `adjusts`, for one of the scheduler's rules."""
         return lambda adjust: self.decisions.append((rule, adjust))
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Final, TypeVar
 from mypy_extensions import mypyc_attr
 
 from capledger import events as ev
-from capledger.core.capacities.shares import Capacity, capacity_of
-from capledger.core.rules import Rule, Rulebook
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import capacity_of
+from capledger.core.rules import Rulebook
 from capledger.events import Partition, QueuePath, Resource
 from capledger.projections.accounts import ALL_NODES, NODES, Account, Accounts, Tally
 from capledger.projections.projection import Books
@@ -52,8 +53,8 @@ class View(Rulebook):
         self._remembered: dict[object, Any] = {}
         self._cluster_size: Resource | None = None
 
-    def adjustments(self, rule: Rule[Any, ..., Any]) -> Sequence[Callable[..., Any]]:
-        return self._adjustments.get(rule, ())
+    def adjustments(self, rule: object) -> list[Callable[..., Any]] | None:
+        return self._adjustments.get(rule)
 
     def capacity(self, queue: QueuePath, partition: Partition) -> Capacity | None:
         if (known := self._capacities.get(partition)) is None:

@@ -11,7 +11,8 @@ from capledger.events.codec import same_but_for_place
 from capledger.events.timestamps import seconds_between
 from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
-from capledger.projections.moments import Bookmarker, Moment
+from capledger.projections.moments import Moment
+from capledger.projections.stops import Bookmarker
 from capledger.store.application import Store
 
 BATCH = 50_000  # A commit rewrites a page of the index for each node and app that it touches.

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from capledger import Capacities, Replay
+from capledger.cli.render.columns import Cell, cell, print_columns
 from capledger.cli.render.terminal import counted, print_remarks, table, text
 from capledger.projections.figures import look_up
 from capledger.projections.projection import Figures
@@ -24,7 +23,7 @@ def print_books(out: Console, replay: Replay) -> None:
     _print_cluster(out, figures)
     for partition in _at(figures, "partitions") or [""]:
         out.print()
-        out.print(_queue_tree(figures["queues"], partition))
+        _print_queue_tree(out, figures["queues"], partition)
         if not _at(figures, "queues", "root", "usage"):
             break  # The Fair Scheduler knows no partitions.
     out.print()
@@ -39,12 +38,12 @@ def print_capacities(out: Console, capacities: Capacities) -> None:
     for partition in _at(capacities.figures, "partitions") or [""]:
         columns = ["of parent", "of all", "min GB", "min vcores", "max GB", "max vcores"]
         columns += [] if partition else ["apps", "for a user", "AM GB"]
-        tree = table(f"queue, on {partition}" if partition else "queue", numbers=columns)
+        rows = []
         for branch, path in _branches(queues):
             queue, shares = queues[path], _at(queues[path], "capacities", partition)
             weight = _at(shares, "weight") or -1
             cells = [
-                text(f"{weight:g}w") if weight > 0 else _percent(_at(shares, "capacity")),
+                cell(f"{weight:g}w") if weight > 0 else _percent(_at(shares, "capacity")),
                 _percent(_at(shares, "absoluteCapacity")),
             ]
             for bound in ("effectiveMinResource", "effectiveMaxResource"):
@@ -55,8 +54,8 @@ def print_capacities(out: Console, capacities: Capacities) -> None:
             if not partition and "maxApplications" in queue:
                 cells += _count(queue["maxApplications"]), _count(queue["maxApplicationsPerUser"])
                 cells.append(_gigabytes(_at(queue, "usage", "", "amLimit", "memory")))
-            tree.add_row(text(branch + path.rpartition(".")[2]), *cells)
-        out.print(tree)
+            rows.append([cell(branch), *cells])
+        print_columns(out, [_heading(partition), *columns], rows)
         out.print()
     out.print(text(f"The RM would accept this file; rules: {capacities.rules}", "green"))
     print_remarks(out, capacities.remarks)
@@ -64,23 +63,27 @@ def print_capacities(out: Console, capacities: Capacities) -> None:
 
 def _print_cluster(out: Console, figures: Figures) -> None:
     kinds = ("total", "allocated", "reserved", "available", "pending")
-    metrics, totals = _at(figures, "clusterMetrics") or {}, table("cluster", numbers=kinds)
-    totals.add_row("memory, GB", *(_gigabytes(metrics.get(f"{kind}MB")) for kind in kinds))
-    totals.add_row("vcores", *(_count(metrics.get(f"{kind}VirtualCores")) for kind in kinds))
-    counts = (_count(metrics.get(f"containers{kind.title()}", "")) for kind in kinds)
-    totals.add_row("containers", *counts)
+    metrics = _at(figures, "clusterMetrics") or {}
+    rows = [
+        [cell("memory, GB"), *(_gigabytes(metrics.get(f"{kind}MB")) for kind in kinds)],
+        [cell("vcores"), *(_count(metrics.get(f"{kind}VirtualCores")) for kind in kinds)],
+        [cell("containers"), *(_count(metrics.get(f"containers{k.title()}", "")) for k in kinds)],
+    ]
     apps = ", ".join(
         f"{metrics.get(f'apps{state.title()}')} {state}"
         for state in ("running", "pending", "completed", "failed", "killed")
     )
     out.print(text(f"{counted(len(figures['nodes']), 'node')}; apps: {apps}"))
     out.print()
-    out.print(totals)
+    print_columns(out, ["cluster", *kinds], rows)
 
 
-def _queue_tree(queues: Figures, partition: str) -> Table:
-    columns = ("capacity", "min", "max", "used", "reserved", "of min", "apps")
-    tree = table(f"queue, on {partition}" if partition else "queue", numbers=columns)
+def _heading(partition: str) -> str:
+    return f"queue, on {partition}" if partition else "queue"
+
+
+def _print_queue_tree(out: Console, queues: Figures, partition: str) -> None:
+    columns, rows = ("capacity", "min", "max", "used", "reserved", "of min", "apps"), []
     for branch, path in _branches(queues):
         queue = queues[path]
         shares, usage = _at(queue, "capacities", partition), _at(queue, "usage", partition)
@@ -92,8 +95,8 @@ def _queue_tree(queues: Figures, partition: str) -> Table:
                 _at(queue, "metrics", "ReservedMB"),
             )
             apps = _at(queue, "metrics", "AppsRunning")
-        tree.add_row(
-            text(branch + path.rpartition(".")[2]),
+        row = [
+            cell(branch),
             _percent(_at(shares, "capacity")),
             _gigabytes(_at(shares, "effectiveMinResource", "memory")),
             _gigabytes(_at(shares, "effectiveMaxResource", "memory")),
@@ -101,8 +104,9 @@ def _queue_tree(queues: Figures, partition: str) -> Table:
             _gigabytes(reserved),
             _percent(_at(shares, "usedCapacity")),
             _count(apps),
-        )
-    return tree
+        ]
+        rows.append(row)
+    print_columns(out, [_heading(partition), *columns], rows)
 
 
 def _branches(queues: Figures) -> Iterator[tuple[str, str]]:
@@ -113,11 +117,11 @@ def _branches(queues: Figures) -> Iterator[tuple[str, str]]:
     def below(parent: str, stem: str) -> Iterator[tuple[str, str]]:
         for child in children.get(parent, ()):
             last = child == children[parent][-1]
-            yield stem + ("└ " if last else "├ "), child
+            yield stem + ("└ " if last else "├ ") + child.rpartition(".")[2], child
             yield from below(child, stem + ("  " if last else "│ "))
 
     for root in children.get("", ()):
-        yield "", root
+        yield root, root
         yield from below(root, "")
 
 
@@ -137,21 +141,21 @@ def _at(figures: Any, *keys: str) -> Any:
     return look_up(figures, keys)
 
 
-def _gigabytes(megabytes: object) -> Text:
+def _gigabytes(megabytes: object) -> Cell:
     if not isinstance(megabytes, int):
-        return text(None, "dim")
-    return text(gigabytes(megabytes), "red" if megabytes < 0 else "")
+        return cell(None, "dim")
+    return cell(gigabytes(megabytes), "red" if megabytes < 0 else "")
 
 
-def _percent(fraction: object) -> Text:
+def _percent(fraction: object) -> Cell:
     return (
-        text(f"{fraction:.1%}".replace(".0%", "%"))
+        cell(f"{fraction:.1%}".replace(".0%", "%"))
         if isinstance(fraction, float)
-        else text(None, "dim")
+        else cell(None, "dim")
     )
 
 
-def _count(number: object) -> Text:
-    return text(
+def _count(number: object) -> Cell:
+    return cell(
         f"{number:,}" if isinstance(number, int) else number, "dim" if number is None else ""
     )

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from capledger import History, Series, Usage
-from capledger.cli.render.terminal import print_remarks, table, text
+from capledger.cli.render.columns import Cell, cell, print_columns
+from capledger.cli.render.terminal import print_remarks, text
 from capledger.events import ROOT
 from capledger.projections.timeline import MEASURES
 from capledger.projections.timeline.wording import amount_in_words, seconds_in_words, time_labels
@@ -31,17 +32,17 @@ def print_history(out: Console, history: History, *, every_queue: bool) -> None:
             alike = [one for one in by_queue[queue] if MEASURES[one.figure].unit == unit]
             _print_chart(out, history, alike, unit)
     totals, is_timed = history.totals, history.clock == "time"
-    rows: list[tuple[Text, Usage]] = []
+    rows: list[tuple[Cell, Usage]] = []
     for queue, usage in totals.queues.items():
-        rows.append((text(queue, "cyan"), usage))
-        rows += ((text(f"  {user}"), own) for user, own in totals.users.get(queue, {}).items())
+        rows.append((cell(queue, "cyan"), usage))
+        rows += ((cell(f"  {user}"), own) for user, own in totals.users.get(queue, {}).items())
     if rows:
         _print_totals(out, "queue, user", rows, is_timed)
     else:
         out.print("No app was submitted.")
     if totals.apps:
         out.print()
-        apps = ((text(app.removeprefix("application_")), one) for app, one in totals.apps.items())
+        apps = ((cell(app.removeprefix("application_")), one) for app, one in totals.apps.items())
         _print_totals(out, "app", ((name, one.usage) for name, one in apps), is_timed)
     remarks = (
         ["A chart's column is the peak of its time, or ? if that is not told."] if charted else []
@@ -122,14 +123,11 @@ def _resampled(peaks: Sequence[int | None], columns: int) -> list[int | None]:
 
 
 def _print_totals(
-    out: Console, owners: str, rows: Iterable[tuple[Text, Usage]], is_timed: bool
+    out: Console, owners: str, rows: Iterable[tuple[Cell, Usage]], is_timed: bool
 ) -> None:
     per = "seconds" if is_timed else "events"
     headers = f"MB-\n{per}", f"vcore-\n{per}", "nodes\nreserved", "mean\nwait", "longest\nwait"
-    made = table(owners)
-    for header in ("apps", *headers, "never\nserved"):
-        made.add_column(header, justify="right", no_wrap=True)
-    made.padding = 0, 1, 0, 0
+    lines = []
     for name, usage in rows:
         amounts = {
             "mb_seconds": _rounded(usage.told("mb_seconds")),
@@ -137,14 +135,14 @@ def _print_totals(
             "reserved_seconds": seconds_in_words(usage.told("reserved_seconds"), is_timed),
         }
         waits = usage.mean_wait_seconds, usage.longest_wait_seconds
-        made.add_row(
-            name,
+        shown = (
             f"{usage.apps:,}",
-            *(_bounded(usage, figure, shown) for figure, shown in amounts.items()),
+            *(_bounded(usage, figure, amount) for figure, amount in amounts.items()),
             *("-" if wait is None else seconds_in_words(wait, is_timed) for wait in waits),
             f"{usage.unserved:,}",
         )
-    out.print(made)
+        lines.append([name, *map(cell, shown)])
+    print_columns(out, [owners, "apps", *headers, "never\nserved"], lines, gap=1)
 
 
 def _rounded(amount: float) -> str:

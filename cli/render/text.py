@@ -2,10 +2,12 @@
 
 import re
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
 
 def printable(value: object) -> str:
     """Spells out control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], str(value))
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def spreadsheet_cell(value: object) -> object:

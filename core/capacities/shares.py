@@ -1,9 +1,9 @@
 """A queue's minimum and maximum on one partition, in each of the modes."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from capledger.core.capacities.calculator import exceeds, ratio
+from capledger.core.capacities.capacity import Capacity
 from capledger.core.capacities.vectors import share_out
 from capledger.core.queue import Queue
 from capledger.core.rules import Rule, Rulebook
@@ -11,19 +11,6 @@ from capledger.core.settings import TEMPLATE, Share, capacity_key
 from capledger.core.units import Vector, Weight
 from capledger.events import NOTHING, ROOT, Partition, QueuePath, Resource
 from capledger.events.floats import float32
-
-
-class Capacity(Struct, frozen=True):
-    """Fractions are of the parent; the absolute ones are of the partition."""
-
-    fraction: float = 0.0
-    absolute: float = 0.0
-    maximum_fraction: float = 0.0
-    absolute_maximum: float = 0.0
-    minimum: Resource = NOTHING
-    maximum: Resource = NOTHING
-    weight: float = -1.0
-    normalized_weight: float = 0.0
 
 
 def settings_path(book: Rulebook, queue: Queue) -> QueuePath:

@@ -77,7 +77,7 @@ def fits_maximum(state: State, queue: QueuePath, at: Partition, more: Resource, 
 def _commit(state: State, proposal: Proposal, node: Node) -> None:
     app, attempt = proposal.app, state.jobs[proposal.app.id].attempt
     attempt.containers_made += 1
-    number = f"{attempt.number:02d}_{attempt.containers_made:06d}"
+    number = f"{str(attempt.number).zfill(2)}_{str(attempt.containers_made).zfill(6)}"
     container = f"container{app.id.removeprefix('application')}_{number}"
     if proposal.fits:
         _take_from_wishes(state, proposal, node)
@@ -151,15 +151,19 @@ def _take_from_wishes(state: State, proposal: Proposal, node: Node) -> None:
     app, host = proposal.app, state.hosts[node.id]
     all_wishes = state.jobs[app.id].attempt.wishes
     wishes = all_wishes[proposal.priority]
-    for place in (host.name, host.rack, ANYWHERE)[
-        ("node", "rack", "any").index(proposal.locality) :
-    ]:
-        size, count, relaxes = wishes[place]
-        wishes[place] = Wish(size, count - 1, relaxes)
-        if count == 1:
-            del wishes[place]
+    if proposal.locality == "node":
+        _take_one(wishes, host.name)
+    if proposal.locality != "any":
+        _take_one(wishes, host.rack)
+    _take_one(wishes, ANYWHERE)
     if ANYWHERE not in wishes and len(app.asks) == 1:
         user_limits.stops_asking(state, app, app.queue)
+
+
+def _take_one(wishes: dict[str, Wish], place: str) -> None:
+    wishes[place].count -= 1
+    if not wishes[place].count:
+        del wishes[place]
 
 
 def _grant(state: State, proposal: Proposal, node: Node, container: ContainerId) -> None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import Final
 
 from capledger.core.capacities.calculator import dominant_shares
 from capledger.events import Resource
 from capledger.events.floats import float32
 
-_LARGEST = 2**63 - 1
+_LARGEST: Final = 2**63 - 1
+_LARGEST_FLOAT: Final = 2.0**63
 
 
 def _toward_zero(amount: int, step: int) -> int:
@@ -22,7 +24,7 @@ def _up(amount: int, step: int) -> int:
 
 def _whole(number: float) -> int:
     """As Java casts it."""
-    if -_LARGEST < number < _LARGEST:
+    if abs(number) < _LARGEST_FLOAT:
         return int(number)
     return 0 if math.isnan(number) else _LARGEST if number > 0 else -_LARGEST
 

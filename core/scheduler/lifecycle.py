@@ -27,7 +27,7 @@ def change_ask(
     state: State, app: App, priority: int, at: Partition, wishes: dict[str, Wish]
 ) -> None:
     """Wishes for places that are not named again stay, until the ask is withdrawn."""
-    attempt, (size, count, _) = state.jobs[app.id].attempt, wishes[ANYWHERE]
+    attempt, size, count = state.jobs[app.id].attempt, wishes[ANYWHERE].size, wishes[ANYWHERE].count
     is_new = priority not in app.asks
     attempt.wishes.setdefault(priority, {}).update(wishes)
     attempt.partitions_asked.add(at)

@@ -41,10 +41,11 @@ def _recalculate_twice(state: State) -> None:
 
 def heartbeat(state: State, node: Node, exited: ContainerId | None = None) -> None:
     host = state.hosts[node.id]
-    host.launched.update(filter(host.containers.__contains__, host.starting))
-    host.starting.clear()
-    for container in list(node.lingering):
-        _vacate(state, host, container)
+    while host.starting:
+        if (container := host.starting.pop()) in host.containers:
+            host.launched.add(container)
+    while node.lingering:
+        _vacate(state, host, next(iter(node.lingering)))
     if exited is not None:
         lifecycle.end_container(
             state, state.cluster.apps[host.containers[exited]], exited, "finished"

@@ -46,7 +46,7 @@ def reserved_by(app: App, at: Partition) -> Resource:
 
 def offer_to_app(state: State, app: App, node: Node, allowance: Allowance) -> Proposal | Pass:
     wanted_on = "" if allowance.lent else node.partition
-    if wanted_on not in [ask.partition for ask in app.asks.values()]:
+    if not any(ask.partition == wanted_on for ask in app.asks.values()):
         return Pass.OVER
     if allowance.lent and app.master is None:
         state.deny(app.id, "an AM borrows no label")

@@ -152,9 +152,9 @@ class Scheduler:
         label = state.jobs[app.id].label if command.label is None else command.label
         size, at = admission.checked_ask(state, app.queue, command.size, label)
         racks = [self._state.hosts[self._node(name).id].rack for name in command.nodes]
-        wanted, fallback = (Wish(size, max(command.count, 0), on) for on in (True, command.relax))
-        wishes = dict.fromkeys([*racks, ANYWHERE], fallback)
-        wishes |= dict.fromkeys([*command.nodes, *command.racks], wanted)
+        relaxes = dict.fromkeys([*racks, ANYWHERE], command.relax)
+        relaxes |= dict.fromkeys([*command.nodes, *command.racks], True)
+        wishes = {place: Wish(size, max(command.count, 0), on) for place, on in relaxes.items()}
         lifecycle.change_ask(state, app, command.priority, at, wishes)
         user_limits.master_calls(state, app)
 

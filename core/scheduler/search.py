@@ -38,11 +38,15 @@ def _search_parent(
     if not _under_maximum(state, parent, at, allowance):
         return Pass.OVER
     outcome, room = Pass.OVER, room_below(books, sums, parent.path, at, allowance.limit)
-    for shut_out, _, _, _, _, _, _, child in queues_in_order(state, parent, at, lent):
-        if shut_out and not (lent or has_access(state, child.path, at)):
+    for standing in queues_in_order(state, parent, at, lent):
+        child = standing.queue
+        if standing.shut_out and not (lent or has_access(state, child.path, at)):
             continue
         below = Allowance(child_limit(books, sums, child.path, at, room), lent)
-        found = (_search_leaf if child.leaf else _search_parent)(state, child, node, below)
+        if child.leaf:
+            found = _search_leaf(state, child, node, below)
+        else:
+            found = _search_parent(state, child, node, below)
         if isinstance(found, Proposal):
             return found
         if found is Pass.BLOCKED:  # Keep its room for it, so that its siblings cannot starve it.

@@ -10,10 +10,35 @@ from capledger.core.rules import Rule
 from capledger.core.scheduler.state import Books, State
 from capledger.events import NOTHING, Partition, QueuePath, Resource, lineage
 
-# Shut out of the partition; without a guarantee; over it; priority, highest first; fullness;
-# size, largest first; place among its siblings. Then the queue, which is never compared.
-Standing: TypeAlias = tuple[bool, bool, bool, int, float, Any, int, Queue]
 _Size: TypeAlias = tuple[Resource, float]  # An absolute minimum, and a share of the partition.
+
+
+class Standing:
+    """A child's place in the order."""
+
+    def __init__(
+        self, queue: Queue, place: int, size: Any, priority: int, *, shut_out: bool, funded: bool
+    ) -> None:
+        self.queue, self.place, self.size, self.priority = queue, place, size, priority
+        self.shut_out = shut_out  # Of the partition.
+        self.funded = funded  # It has a guarantee.
+        self.fullness = 0.0  # Of that guarantee, or else of the partition.
+        self.listed = False
+
+    def __lt__(self, other: "Standing") -> bool:
+        if self.shut_out != other.shut_out:
+            return other.shut_out
+        if self.funded != other.funded:
+            return self.funded
+        if (self.fullness >= 1) != (other.fullness >= 1):
+            return other.fullness >= 1
+        if self.priority != other.priority:
+            return self.priority > other.priority
+        if self.fullness != other.fullness:
+            return self.fullness < other.fullness
+        if self.size is not other.size and self.size != other.size:
+            return bool(self.size < other.size)
+        return self.place < other.place
 
 
 def queues_in_order(state: State, parent: Queue, at: Partition, lent: bool) -> list[Standing]:
@@ -22,33 +47,38 @@ def queues_in_order(state: State, parent: Queue, at: Partition, lent: bool) -> l
     while state.touched:
         path = lineage(state.touched.pop())
         for depth in range(1, len(path)):
-            for order in orders.get(path[depth], {}).values():
+            for order in orders.get(path[depth]) or []:
                 order.changed.add(path[depth - 1])
-    kept = orders.setdefault(parent.path, {})
-    if (at, lent) not in kept:
-        kept[at, lent] = _Order(state, parent, at, lent)
-    return kept[at, lent].now()
+    for order in orders.get(parent.path) or []:
+        if order.at == at and order.lent == lent:
+            return order.now()
+    orders.setdefault(parent.path, []).append(order := _Order(state, parent, at, lent))
+    return order.now()
 
 
 class _Order:
     """It lasts as long as capacities do, and moves only the children whose apps have changed."""
 
     def __init__(self, state: State, parent: Queue, at: Partition, lent: bool) -> None:
-        self._books, self._at, self._lent = state.books, at, lent
+        self._books, self.at, self.lent = state.books, at, lent
         by_priority = state.policy(parent.path).order == "priority-utilization"
         sizes = [_size(state, child, at) for child in parent.visited]
         by_size = _size_keys(state.books, sizes)
         self._standings: dict[QueuePath, Standing] = {}
         for place, (child, size) in enumerate(zip(parent.visited, sizes, strict=True)):
             policy, queue = state.policy(child), state.cluster.queues[child]
-            shut_out, rank = not policy.accesses(at), -policy.priority * by_priority
-            standing = shut_out, not size[1], False, rank, 0.0, by_size[size], place, queue
-            self._standings[child] = standing
+            self._standings[child] = Standing(
+                queue,
+                place,
+                by_size[size],
+                policy.priority if by_priority else 0,
+                shut_out=not policy.accesses(at),
+                funded=bool(size[1]),
+            )
         # Otherwise three sizes can compare in a circle, and only a whole sort gives the RM's order.
         self._is_total = len({bool(amount) for amount, _ in sizes}) == 1 and all(
             math.isfinite(share) for _, share in sizes
         )
-        self._listed: set[QueuePath] = set()
         self._order: list[Standing] = []
         self.changed = set(parent.visited)
 
@@ -56,28 +86,23 @@ class _Order:
         while self.changed:
             self._move(self.changed.pop())
         if not self._is_total:
-            whole = sorted(self._standings.values())
-            return [standing for standing in whole if standing[-1].path in self._listed]
+            return [standing for standing in sorted(self._standings.values()) if standing.listed]
         return self._order
 
     def _move(self, child: QueuePath) -> None:
-        old = self._standings[child]
-        shut_out, unfunded, _, rank, _, size, place, queue = old
-        fullness = self._books.used_fractions(queue, self._at)[unfunded]
-        new = shut_out, unfunded, fullness >= 1, rank, fullness, size, place, queue
-        self._standings[child] = new
-        if child in self._listed:
-            self._listed.remove(child)
-            if self._is_total:
-                del self._order[bisect_left(self._order, old)]
-        waits = self._books.has_pending(child, "" if self._lent else self._at)
-        if waits or (shut_out and not self._lent):  # A denial names those that are shut out.
-            self._listed.add(child)
-            if self._is_total:
-                insort(self._order, new)
+        standing = self._standings[child]
+        if standing.listed and self._is_total:
+            del self._order[bisect_left(self._order, standing)]
+        of_guarantee, of_partition = self._books.used_fractions(standing.queue, self.at)
+        standing.fullness = of_guarantee if standing.funded else of_partition
+        waits = self._books.has_pending(child, "" if self.lent else self.at)
+        # A denial names those that are shut out.
+        standing.listed = waits or (standing.shut_out and not self.lent)
+        if standing.listed and self._is_total:
+            insort(self._order, standing)
 
 
-_Orders = dict[QueuePath, dict[tuple[Partition, bool], _Order]]
+_Orders = dict[QueuePath, list[_Order]]
 
 
 def _size(state: State, queue: QueuePath, at: Partition) -> _Size:

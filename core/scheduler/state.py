@@ -11,7 +11,7 @@ from mypy_extensions import mypyc_attr, trait
 
 from capledger import events as ev
 from capledger.core.app import App
-from capledger.core.capacities.shares import Capacity
+from capledger.core.capacities.capacity import Capacity
 from capledger.core.queue import Queue
 from capledger.core.rules import Rulebook
 from capledger.core.scheduler.policies import Policies, Policy
@@ -74,12 +74,11 @@ class Yardstick(NamedTuple):
     cluster: Resource
 
 
-class Wish(NamedTuple):
+class Wish:
     """An ask's part for one node, one rack or anywhere."""
 
-    size: Resource
-    count: int  # type: ignore[assignment]
-    relaxes: bool = True
+    def __init__(self, size: Resource, count: int, relaxes: bool = True) -> None:
+        self.size, self.count, self.relaxes = size, count, relaxes
 
 
 @dataclass(eq=False, slots=True)
@@ -189,7 +188,7 @@ class State:
         if isinstance(event, (ev.ContainerEvent, ev.AskChanged)):
             leaf = self.cluster.apps[event.app].queue
             self.touched.add(leaf)
-            if lineup := self._lineups.get(leaf):
+            if (lineup := self._lineups.get(leaf)) and lineup.by_fairness is not None:
                 lineup.changed[event.app] = None
         elif not isinstance(event, (ev.ContainerVacated, ev.AmLimitSet)):
             self.turns += 1

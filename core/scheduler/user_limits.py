@@ -1,6 +1,5 @@
 """How much of a leaf one user may have: an equal share among those who ask, within bounds."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from capledger.core.app import App
@@ -101,7 +100,7 @@ def unsettle(users: Users) -> None:
 
 
 def usage_changes(
-    state: State, leaf: QueuePath, user: str, changes: Iterable[tuple[Partition, Resource]]
+    state: State, leaf: QueuePath, user: str, changes: list[tuple[Partition, Resource]]
 ) -> None:
     """Called before the books have them. The RM sums floats, so their order counts."""
     users = state.users[leaf]
@@ -172,5 +171,5 @@ def master_calls(state: State, app: App) -> None:
     """Each answer to an AM has its headroom, which fixes the limit as it is at that moment."""
     attempt = state.jobs[app.id].attempt
     if attempt.headroom_from in state.cluster.queues.by_path:
-        for at in sorted(attempt.partitions_asked or {""}):
+        for at in sorted(attempt.partitions_asked) or [""]:
             _fixed_limit(state, attempt.headroom_from or "", at, False)

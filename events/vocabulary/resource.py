@@ -38,7 +38,7 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
 
     def __add__(self, other: "Resource") -> "Resource":
         if not (self.others or other.others):
-            return Resource(self.memory + other.memory, self.vcores + other.vcores)
+            return Resource(self.memory + other.memory, self.vcores + other.vcores, self.others)
         ours, theirs = self.amounts(), other.amounts()
         return Resource.of(
             {name: ours.get(name, 0) + theirs.get(name, 0) for name in ours | theirs}
@@ -52,11 +52,11 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
         return Resource(int(self.memory * factor), int(self.vcores * factor), others)
 
     def __neg__(self) -> "Resource":
-        return self * -1
+        return self * -1 if self.others else Resource(-self.memory, -self.vcores, self.others)
 
     def __sub__(self, other: "Resource") -> "Resource":
         if not (self.others or other.others):
-            return Resource(self.memory - other.memory, self.vcores - other.vcores)
+            return Resource(self.memory - other.memory, self.vcores - other.vcores, self.others)
         return self + -other
 
     def __bool__(self) -> bool:

@@ -13,10 +13,11 @@ from capledger import events as ev
 from capledger.projections.accounts import Account, Tally
 from capledger.projections.audit.entry import Entry
 from capledger.projections.audit.symptoms import Symptom, symptoms
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.figures import Path, Section
 from capledger.projections.gauges import Amount, Gauge, Subject, one_figure
 from capledger.projections.ledger import Ledger
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.view import View
 from capledger.projections.wording import error_in_words, seen_in_words
 

@@ -5,12 +5,8 @@ from msgspec.structs import replace
 from capledger import events as ev
 from capledger.core import Queue
 from capledger.core.capacities import limits
-from capledger.core.capacities.shares import (
-    Capacity,
-    capacity_of,
-    configured_minimum,
-    settings_path,
-)
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import capacity_of, configured_minimum, settings_path
 from capledger.core.rules import Rulebook
 from capledger.core.settings import Share
 from capledger.events import Partition, QueuePath, Resource
@@ -23,8 +19,9 @@ from capledger.projections.books.queue_capacities import (
     yardstick_of,
 )
 from capledger.projections.books.queue_metrics import counted_as_promised
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk, an_error
+from capledger.projections.quirk import Quirk, an_error
 from capledger.projections.quirks.lags import (
     CONTAINER_CHANGES,
     RECALCULATIONS,

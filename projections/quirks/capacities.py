@@ -9,7 +9,8 @@ from capledger import events as ev
 from capledger.core import Queue
 from capledger.core.capacities import limits
 from capledger.core.capacities.calculator import dominant_shares, ratio, shares
-from capledger.core.capacities.shares import Capacity, capacity_of, fraction_of
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import capacity_of, fraction_of
 from capledger.core.java_order import hash_order, string_code
 from capledger.core.rules import Rulebook
 from capledger.core.settings import Settings
@@ -17,8 +18,9 @@ from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueueP
 from capledger.events.floats import float32
 from capledger.projections.accounts import PENDING, USED, post
 from capledger.projections.books.queue_capacities import effective, guarantee, yardstick
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.lags import RECALCULATIONS, catch_up_everywhere
 from capledger.projections.view import View
 

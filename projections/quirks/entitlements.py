@@ -3,8 +3,8 @@
 from capledger import events as ev
 from capledger.core import Queue
 from capledger.core.capacities.calculator import ratio
+from capledger.core.capacities.capacity import Capacity
 from capledger.core.capacities.shares import (
-    Capacity,
     capacity_of,
     configured_minimum,
     fraction_of,
@@ -16,8 +16,9 @@ from capledger.core.settings import Share
 from capledger.events import NOTHING, Partition, Resource
 from capledger.events.floats import float32
 from capledger.projections.accounts import WHOLE
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.lags import (
     RECALCULATIONS,
     catch_up_below_parent,

@@ -1,7 +1,8 @@
 """How releases differ over node labels."""
 
 from capledger.core import Queue
-from capledger.core.capacities.shares import Capacity, capacity_of
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import capacity_of
 from capledger.core.rules import Rulebook
 from capledger.events import (
     NOTHING,
@@ -18,8 +19,9 @@ from capledger.projections.accounts import ALLOCATED_GAUGE, AM_USED, GRANTED, PE
 from capledger.projections.books.queue_capacities import guarantee, span
 from capledger.projections.books.queue_metrics import gauged_partitions, headroom, unused
 from capledger.projections.books.resource_usage import am_used, masters
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk, a_label
+from capledger.projections.quirk import Quirk, a_label
 from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.view import View
 from capledger.projections.wording import RESTART

@@ -3,8 +3,8 @@
 from capledger import events as ev
 from capledger.core import Cluster
 from capledger.events import Partition, Resource, lineage
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook
 from capledger.projections.view import View
 
 # Each of these makes the RM work out every queue's figures afresh.
@@ -37,15 +37,14 @@ def catch_up_below_parent(created: ev.QueueCreated, books: Books, error: ErrorBo
 
 def catch_up_above(error: ErrorBook, leaf: ev.QueuePath, partition: Partition | None) -> None:
     """None stands for every partition."""
-    queues = lineage(leaf)
-    for account in [a for a in error if a[1] in queues and partition in (None, a[2])]:
-        del error[account]
+    for queue in lineage(leaf):
+        error.drop(queue, partition)
 
 
 def catch_up_on_change(event: ev.AppEvent, books: Books, error: ErrorBook) -> None:
     """For a figure that each partition has for itself."""
     app = books.cluster.app(event.app)
-    if isinstance(event, ev.AppMoved):
+    if type(event) is ev.AppMoved:
         for partition in {held.partition for held in app.holdings()}:
             catch_up_above(error, app.queue, partition)
             catch_up_above(error, event.queue, partition)
@@ -57,7 +56,7 @@ def change(
     event: ev.ContainerEvent, cluster: Cluster
 ) -> tuple[Partition | None, Resource | None, int]:
     """The partition and size of the container, and whether it comes or goes."""
-    if isinstance(event, ev.ContainerAllocated | ev.ContainerReserved):
+    if type(event) is ev.ContainerAllocated or type(event) is ev.ContainerReserved:
         return cluster.partition_of(event), event.size, +1
     held = cluster.app(event.app).holding(event.container)
     return held.partition, held.size, -1
@@ -65,10 +64,10 @@ def change(
 
 def is_fulfilment(event: ev.ContainerEvent, error: ErrorBook) -> bool:
     """Turning a reservation into a container leaves `used` as it is, and recalculates nothing."""
-    if isinstance(event, ev.ContainerUnreserved) and event.fulfilled:
+    if type(event) is ev.ContainerUnreserved and event.fulfilled:
         error[_FULFILLING].count = 1
         return True
-    return isinstance(event, ev.ContainerAllocated) and error.pop(_FULFILLING, None) is not None
+    return type(event) is ev.ContainerAllocated and error.pop(_FULFILLING, None) is not None
 
 
 def lagging(

@@ -13,8 +13,9 @@ from capledger.projections.accounts import (
     USED,
 )
 from capledger.projections.books.queue_metrics import reserved_containers
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.view import View
 from capledger.projections.wording import RESTART, held_by, move_of

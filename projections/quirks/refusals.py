@@ -5,8 +5,9 @@ from capledger.core.scheduler.refreshing import rolls_back
 from capledger.events import DEFAULT_PARTITION, NOTHING, ROOT, Partition, QueuePath, Resource
 from capledger.projections.books.queue_capacities import guarantee
 from capledger.projections.books.queue_metrics import unused
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk, an_error
+from capledger.projections.quirk import Quirk, an_error
 from capledger.projections.quirks.lags import (
     CONTAINER_CHANGES,
     RECALCULATIONS,

@@ -7,8 +7,9 @@ from capledger.events import NOTHING, Partition, QueuePath, Resource
 from capledger.projections.accounts import USED, post
 from capledger.projections.books.queue_capacities import Fractions, fractions
 from capledger.projections.books.queue_metrics import counted_as_promised, counted_as_used
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk, a_label, an_error
+from capledger.projections.quirk import Quirk, a_label, an_error
 from capledger.projections.quirks import stale
 from capledger.projections.quirks.lags import (
     CLUSTER_CHANGES,

@@ -2,8 +2,9 @@
 
 from capledger.events import NOTHING, ContainerResized
 from capledger.projections.accounts import ALLOCATED_GAUGE, USED
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.wording import RESTART
 
 shrinking_drops_count = Quirk(

@@ -6,8 +6,9 @@ from capledger.events import DEFAULT_PARTITION, Partition, QueuePath, Resource, 
 from capledger.projections.accounts import RESERVED, post
 from capledger.projections.books.queue_capacities import measured
 from capledger.projections.books.queue_metrics import counted_as_used
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk, a_label, an_error
+from capledger.projections.quirk import Quirk, a_label, an_error
 from capledger.projections.quirks.lags import (
     CONTAINER_CHANGES,
     RECALCULATIONS,

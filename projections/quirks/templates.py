@@ -15,7 +15,8 @@ from capledger.events.floats import float32
 from capledger.projections import projection
 from capledger.projections.accounts import WHOLE
 from capledger.projections.books.queue_capacities import template_guarantee
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.error_book import ErrorBook
+from capledger.projections.quirk import Quirk
 from capledger.projections.view import View
 
 policy_loses_track = Quirk(

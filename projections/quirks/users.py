@@ -17,8 +17,9 @@ from capledger.projections.accounts import (
     WAITING,
     post,
 )
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.wording import RESTART
 
 _DROPPED = "dropped "  # Marks what is due to be taken off an account.

@@ -4,14 +4,16 @@ from msgspec.structs import replace
 
 from capledger import events as ev
 from capledger.core import Queue
-from capledger.core.capacities.shares import Capacity, capacity_of, maximum_vector
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import capacity_of, maximum_vector
 from capledger.core.node import Node
 from capledger.core.rules import Rulebook
 from capledger.core.units import Vector, vector
 from capledger.events import Partition, Resource
 from capledger.projections.accounts import WHOLE
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.lags import catch_up_everywhere
 from capledger.projections.view import View
 

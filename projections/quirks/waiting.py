@@ -3,8 +3,9 @@
 from capledger import events as ev
 from capledger.core.scheduler import ordering
 from capledger.projections.accounts import ACTIVE_ATTEMPTS, AM_USED, PENDING_ATTEMPTS, post
+from capledger.projections.error_book import ErrorBook
 from capledger.projections.projection import Books
-from capledger.projections.quirk import ErrorBook, Quirk
+from capledger.projections.quirk import Quirk
 from capledger.projections.quirks.users import ends_with_users_record
 from capledger.projections.wording import RESTART
 

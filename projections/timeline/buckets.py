@@ -11,14 +11,12 @@ class Bucket:
     peak: int
 
     @property
-    def mean(self) -> float:
+    def mean(self) -> int | float:
         return round(self.area / self.ticks, 3) if self.ticks else self.peak
 
 
 class Track:
     """A step function. It costs nothing while it keeps its value."""
-
-    __slots__ = ("_buckets", "_since", "_width", "value")
 
     def __init__(self) -> None:
         self.value: int | None = None

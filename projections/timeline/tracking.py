@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
-
 from capledger import events as ev
 from capledger.core.dispatch import after, on
 from capledger.events import ROOT, UNKNOWN, Partition, QueuePath
@@ -13,6 +11,7 @@ from capledger.projections.quirk import Quirk
 from capledger.projections.timeline.buckets import Track, width_for
 from capledger.projections.timeline.clock import Clock
 from capledger.projections.timeline.measures import MEASURES, Measure
+from capledger.projections.timeline.series import Series
 from capledger.projections.view import RESHAPE_CAPACITIES
 
 MOST_BUCKETS = 256
@@ -27,16 +26,6 @@ _MAY_TOUCH_ANY_QUEUE = (
     ev.Found,
     ev.RepliesDated,
 )
-
-
-class Series(Struct):
-    """One value for each bucket; None where the input tells nothing of it."""
-
-    queue: QueuePath
-    partition: Partition
-    figure: str
-    mean: list[float | None]  # Weighted by time.
-    peak: list[int | None]
 
 
 class Tracking:

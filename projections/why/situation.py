@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from capledger import events as ev
 from capledger.core import Cluster, Queue
-from capledger.core.capacities.shares import Capacity, settings_path
+from capledger.core.capacities.capacity import Capacity
+from capledger.core.capacities.shares import settings_path
 from capledger.core.scheduler import Probe
 from capledger.core.scheduler.policies import Policies
 from capledger.core.settings import capacity_key

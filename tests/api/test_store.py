@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import capledger
-from capledger.store import Store, filling
+from capledger.store import Store, application, filling
 from support import FIXTURES, log_of, saved
 
 LOG = log_of("3.3.6-random-rough-5")
@@ -15,7 +15,7 @@ LOG = log_of("3.3.6-random-rough-5")
 DYING_IMPORT = """
 import os, sys, capledger
 from eventsourcing.sqlite import SQLiteConnection
-from capledger.store import application, filling
+from capledger.store import application, application, filling
 filling.BATCH, filling.SNAPSHOT_EVERY = 300, 600
 commit, left = SQLiteConnection.commit, [int(sys.argv[3])]
 def dying(self):
