@@ -1,6 +1,5 @@
 """Timestamps as logs write them."""
 
-import re
 from datetime import datetime
 from functools import lru_cache
 
@@ -13,11 +12,12 @@ def instant(timestamp: str | None) -> datetime | None:
     """None if it is no timestamp. A zone is ignored: one log keeps to one clock."""
     if timestamp is None:
         return None
-    century = "20" if re.match(r"\d\d[-/]", timestamp) else ""
+    century = "20" if timestamp[2:3] in ("-", "/") else ""
     try:
-        return datetime.fromisoformat(century + timestamp.replace("/", "-")).replace(tzinfo=None)
+        moment = datetime.fromisoformat(century + timestamp.replace("/", "-"))
     except ValueError:
         return None
+    return moment.replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def seconds_between(earlier: str | None, later: str | None) -> float | None:

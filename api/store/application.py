@@ -5,7 +5,7 @@ import re
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from capledger.inputs.files import Progress, is_postgres, reporting_errors, with
 from capledger.projections.ledger import Ledger
 from capledger.projections.moments import Bookmark, Moment
 from capledger.store.databases import is_in_wal_mode, postgres_settings, sqlite_settings
-from capledger.store.records import RUNS, Checkpoint, Record, RecordMapper, row_of
+from capledger.store.records import RUNS, Checkpoint, Record, RecordMapper, Row
 
 _FORMAT = "capledger format"
 _IMPORT = "import"
@@ -30,7 +30,7 @@ _FEW = 100
 
 
 class Store(Application[str]):
-    log_section_size = 10_000
+    log_section_size = 500  # So that a section stays in the processor's cache.
     is_snapshotting_enabled = True
     recorder: ProcessRecorder
 
@@ -133,11 +133,13 @@ class Store(Application[str]):
             return list(self.repository.get(RUNS, projector_func=collect))
         return []
 
-    def append(self, after: int, batch: Sequence[Event]) -> None:
+    def append(self, rows: list[Row]) -> None:
         """All of them or none. Of two writers that append at one point, the second fails."""
-        rows: list[Any] = [row_of(event, number) for number, event in enumerate(batch, after + 1)]
+        stored: Any = rows
         with _reporting_failures(self.file):
-            self.recorder.insert_events(rows, tracking=Tracking(_IMPORT, after + 1))
+            self.recorder.insert_events(
+                stored, tracking=Tracking(_IMPORT, rows[0].originator_version)
+            )
 
     def keep_snapshot(self, ledger: Ledger, bookmark: Bookmark) -> None:
         assert self.snapshots

@@ -14,6 +14,7 @@ from capledger.plugins import Plugins
 from capledger.projections.moments import Moment
 from capledger.projections.stops import Bookmarker
 from capledger.store.application import Store
+from capledger.store.records import Row, row_of
 
 BATCH = 50_000  # A commit rewrites a page of the index for each node and app that it touches.
 SNAPSHOT_EVERY = BATCH
@@ -50,7 +51,7 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store, self.ledger = store, Plugins().ledger()
         self._bookmark = store.restore(self.ledger, Moment())
-        self._batch: list[Event] = []
+        self._batch: list[Row] = []
         Bookmarker(self.ledger, self._bookmark)
         for event in store.read(after=self._bookmark.event):
             self.ledger.apply(event)
@@ -58,14 +59,14 @@ class Writer:
 
     def add(self, event: Event) -> None:
         self.ledger.apply(event)
-        self._batch.append(event)
+        self._batch.append(row_of(event, self.ledger.applied))
         if self.ledger.applied % BATCH == 0:
             self.commit()
             self._snapshot_if_due()
 
     def commit(self) -> None:
         if self._batch:
-            self._store.append(self.ledger.applied - len(self._batch), self._batch)
+            self._store.append(self._batch)
             self._batch = []
 
     def finish(self) -> None:

@@ -45,7 +45,7 @@ class Row(msgspec.Struct, gc=False):
     originator_id: str
     originator_version: int
     topic: str
-    state: bytes
+    state: bytearray  # sqlite3 binds it as it is, where for bytes it would look for an adapter.
 
 
 _KINDS = {
@@ -62,7 +62,7 @@ def row_of(event: ev.Event, number: int) -> Row:
         if name := getattr(event, kind):
             stream = f"{kind}/{name}"
             break
-    return Row(stream, number, topic, encode_event(event))
+    return Row(stream, number, topic, bytearray(encode_event(event)))
 
 
 class RecordMapper(Mapper[str]):

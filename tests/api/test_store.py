@@ -8,6 +8,7 @@ import pytest
 
 import capledger
 from capledger.store import Store, application, filling
+from capledger.store.records import row_of
 from support import FIXTURES, log_of, saved
 
 LOG = log_of("3.3.6-random-rough-5")
@@ -63,7 +64,7 @@ def test_a_moment_starts_from_a_snapshot_and_comes_to_the_same(log, store, monke
     expected = capledger.replay(log, at=at, rules="3.3.6")
     decoded, decode = [], application.decode_event
     monkeypatch.setattr(application, "decode_event", lambda s: decoded.append(s) or decode(s))
-    monkeypatch.setattr(application.Store, "log_section_size", 10)
+    monkeypatch.setattr(Store, "log_section_size", 10)
     replay = capledger.replay(store, at=at, rules="3.3.6")
     assert (replay.figures, replay.at) == (expected.figures, expected.at)
     assert len(decoded) <= 210
@@ -102,9 +103,9 @@ def test_runs_without_times_are_told_apart_by_their_events(tmp_path):
 def test_a_second_writer_is_turned_away(log, store):
     with Store.open(store, "history.db") as opened:
         size = opened.size
-        opened.append(size, [capledger.events.RemarkMade("first")])
+        opened.append([row_of(capledger.events.RemarkMade("first"), size + 1)])
         with pytest.raises(capledger.InputError, match="another import"):
-            opened.append(size, [capledger.events.NodeRemoved("n1")])
+            opened.append([row_of(capledger.events.NodeRemoved("n1"), size + 1)])
         assert opened.size == size + 1
 
 
