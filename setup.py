@@ -27,6 +27,7 @@ COMPILED = {
     "projections/timeline": "buckets clock measures metering tracking",
 }
 STAGE = Path("build/stage")  # mypy takes a module's name from its path.
+PLAIN = "capledger is left as plain Python, which is slower."
 
 
 def extensions():
@@ -43,13 +44,17 @@ def extensions():
     ]
     os.environ["MYPYPATH"] = str(STAGE)
     options = ["--config-file=", "--explicit-package-bases", "--ignore-missing-imports"]
-    return mypycify(
-        [*options, *files],
-        opt_level="2",
-        debug_level="0",
-        multi_file=True,  # Twice as quick to compile.
-        group_name="capledger._native",
-    )
+    try:
+        return mypycify(
+            [*options, *files],
+            opt_level="2",
+            debug_level="0",
+            multi_file=True,  # Twice as quick to compile.
+            group_name="capledger._native",
+        )
+    except SystemExit:  # It has said why.
+        print(PLAIN, file=sys.stderr)
+        return []
 
 
 class AllOrNone(build_ext):
@@ -66,7 +71,7 @@ class AllOrNone(build_ext):
         try:
             super().run()
         except (BaseError, CCompilerError) as error:
-            self.warn(f"capledger is left as plain Python, which is slower: {error}")
+            self.warn(f"{error}. {PLAIN}")
             for built in self.get_outputs():
                 Path(built).unlink(missing_ok=True)
 

@@ -18,6 +18,10 @@ class AuditLog:
         self._messages = chain.from_iterable(map(_messages_of, blocks))
         self._waiting: dict[tuple[object, str], Message] = {}
         self._time: str | None = None
+        self._audited: dict[object, object] = {
+            allocations.opened: allocations.allocation_audited,
+            completions.ended: completions.release_audited,
+        }
 
     def joined_with(self, messages: list[Message]) -> list[Message]:
         joined: list[Message] = []
@@ -28,7 +32,7 @@ class AuditLog:
                 joined += message, due
             else:
                 joined += [due, message] if due else [message]
-            audited, due = _AUDITED.get(read), None
+            audited, due = self._audited.get(read), None
             if audited and (told := self._take(audited, message.fields[0], message.time)):
                 due = Message(told.number, message.line, message.time, told.fields)
         return [*joined, due] if due else joined
@@ -45,7 +49,7 @@ class AuditLog:
         if (message := next(self._messages, None)) is None:
             return False
         read, self._time = message.shape.read, message.time
-        if read in _AUDITED.values():
+        if read in self._audited.values():
             self._waiting[read, message.fields[1]] = message
             if len(self._waiting) > _MOST_WAITING:
                 self._waiting = dict(list(self._waiting.items())[_MOST_WAITING // 2 :])
@@ -54,9 +58,3 @@ class AuditLog:
 
 def _messages_of(block: Scanned) -> list[Message]:
     return messages_in(block.cells, 0)
-
-
-_AUDITED: dict[object, object] = {
-    allocations.opened: allocations.allocation_audited,
-    completions.ended: completions.release_audited,
-}
