@@ -22,7 +22,7 @@ COMPILED = {
     "projections/audit": "agreements auditor races recount stalls",
     "projections/books": "[a-z]*",
     "projections/diff": "configurations lookout rule_sets sides stepping",
-    "projections/openings": "keeper",
+    "projections/openings": "balances keeper sums",
     "projections/quirks": "lags",
     "projections/timeline": "buckets clock measures metering tracking",
 }

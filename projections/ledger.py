@@ -24,6 +24,7 @@ from capledger.projections.error_book import ErrorBook
 from capledger.projections.ledger_state import Coverage, LedgerState, Position
 from capledger.projections.openings.balances import Opening
 from capledger.projections.openings.keeper import Keeper
+from capledger.projections.openings.state import OpeningState
 from capledger.projections.openings.unknowns import Unknowns
 from capledger.projections.projection import Books, Projection
 from capledger.projections.quirk import EVERYDAY, Poster, Quirk
@@ -103,7 +104,7 @@ class Ledger:
             self.books.cluster.facts(),
             self.books.accounts.saved(),
             errors,
-            self.books.opening,
+            self.books.opening.state if self.books.opening else None,
             self.coverage,
         )
 
@@ -112,7 +113,8 @@ class Ledger:
         self.applied, self.run, self.file = at.event, at.run, at.file
         self._last, self.remarks = Event(line=at.line, time=at.time), state.remarks
         self.line, self.coverage = at.line, state.coverage
-        self._open(Books(state.facts, Accounts(state.accounts), state.opening), state.errors)
+        opening = Opening(state.opening) if state.opening else None
+        self._open(Books(state.facts, Accounts(state.accounts), opening), state.errors)
 
     def _open(self, books: Books, errors: dict[str, list[tuple[Account, Sums]]]) -> None:
         self.books = books
@@ -123,9 +125,7 @@ class Ledger:
             for quirk in self.quirks
             if quirk.posters
         }
-        keeper = books.opening and Keeper(
-            books.opening, self.correct, lambda: self.view(self.quirks)
-        )
+        keeper = books.opening and Keeper(books.opening, self.correct, self.view(self.quirks))
         self._keepers = [keeper.reports, keeper] if keeper else []
         self._route()
 
@@ -135,7 +135,12 @@ class Ledger:
         if started.release and started.release not in self.coverage.releases:
             self.coverage.releases.append(started.release)
         facts = Facts(started, other_resource_types=set(started.resource_types))
-        self._open(Books(facts, Accounts(), None if started.opening == "empty" else Opening()), {})
+        self._open(
+            Books(
+                facts, Accounts(), None if started.opening == "empty" else Opening(OpeningState())
+            ),
+            {},
+        )
 
     def _learn(self, found: Found) -> None:
         """Nothing happens in the RM, so no quirk and no observer hears of these."""

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from capledger.core import Facts
 from capledger.projections.accounts import Account, Sums
-from capledger.projections.openings.balances import Opening
+from capledger.projections.openings.state import OpeningState
 
 
 class Position(Struct, frozen=True):
@@ -34,5 +34,5 @@ class LedgerState(Struct):
     facts: Facts
     accounts: list[tuple[Account, Sums]]
     errors: dict[str, list[tuple[Account, Sums]]]
-    opening: Opening | None
+    opening: OpeningState | None
     coverage: Coverage

@@ -48,7 +48,9 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
         """Each product is truncated, as in YARN."""
         if not math.isfinite(factor):
             return NOTHING
-        others = {name: whole for name, n in self.others.items() if (whole := int(n * factor))}
+        others = self.others and {
+            name: whole for name, n in self.others.items() if (whole := int(n * factor))
+        }
         return Resource(int(self.memory * factor), int(self.vcores * factor), others)
 
     def __neg__(self) -> "Resource":
@@ -60,7 +62,7 @@ class Resource(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown
         return self + -other
 
     def __bool__(self) -> bool:
-        return bool(self.memory or self.vcores or any(self.others.values()))
+        return bool(self.memory or self.vcores or (self.others and any(self.others.values())))
 
     def __hash__(self) -> int:
         return hash((self.memory, self.vcores))

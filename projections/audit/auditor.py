@@ -181,7 +181,7 @@ class Auditor(Checker):
 
     def _try(self, quirk: Quirk, event: ev.Event) -> None:
         ledger, diagnosis = self._ledger, self._diagnosis
-        if not (quirk.condition and diagnosis.is_watching(quirk)):
+        if ledger.books.opening or not (quirk.condition and diagnosis.is_watching(quirk)):
             return
         if quirk.condition(ledger.correct, ev.ROOT):
             touched = touched_sections(event, ledger.books.cluster) or sections(ledger.correct)

@@ -1,104 +1,122 @@
 """By how much each printed total exceeds the books, which lack what came before the log."""
 
-from msgspec import Struct
+from bisect import bisect_left
+from typing import Final
+
+from msgspec.structs import replace
 
 from capledger.events import NOTHING, OpeningChanged, Resource, lineage
+from capledger.projections.openings.state import Balance, Doubt, OpeningState
+from capledger.projections.openings.sums import Alike, Sums
 
-USED, NODE_USED, NODE_CONTAINERS, CLUSTER = "used", "node used", "node containers", "cluster"
-_MOST_DOUBTS = 2000
-_MOST_SUMS = 2048
+USED: Final = "used"
+NODE_USED: Final = "node used"
+NODE_CONTAINERS: Final = "node containers"
+CLUSTER: Final = "cluster"
+_MOST_DOUBTS: Final = 2000
+_MOST_SEARCHED: Final = 64  # For one that a new doubt repeats.
 
 
-class Balance(Struct):
-    amount: Resource  # A count is kept as its memory.
-    doubts_seen: int
-    soft: bool = False  # It is from replies, or from a race, so the next total overrules it.
-
-
-class Opening(Struct):
-    balances: dict[str, Balance] = {}
-    doubts: list[OpeningChanged] = []  # Changes that may have happened. The oldest are dropped.
-    doubts_dropped: int = 0
-    unlabelled: set[str] = set()  # Nodes whose containers have shown in a total, and so have none.
-    earlier_apps: set[str] = set()
-    racing: int = 0  # For how many more reports a release may be in flight.
+class Opening:
+    def __init__(self, state: OpeningState) -> None:
+        self.state = state
+        self.balances, self.earlier_apps = state.balances, state.earlier_apps
 
     def take(
         self, kind: str, owner: str, user: str, amount: Resource, *, soft: bool = False
     ) -> None:
-        seen = self.doubts_dropped + len(self.doubts)
-        self.balances[key(kind, owner, user)] = Balance(amount, seen, soft)
+        self.balances[key(kind, owner, user)] = Balance(amount, self.state.doubts_noted, soft)
 
     def amount(self, kind: str, owner: str, user: str) -> Resource | None:
         """None until it has been taken, and while it is in doubt."""
         balance = self.balances.get(key(kind, owner, user))
-        if balance is None or self.doubts_of(kind, owner, user) != []:
+        if balance is None or self._doubts_of(balance, kind, owner, user) != []:
             return None
-        balance.doubts_seen = self.doubts_dropped + len(self.doubts)
+        balance.doubts_seen = self.state.doubts_noted
         return balance.amount
 
     def change(self, changed: OpeningChanged) -> None:
-        on_default = changed.hinges_on in self.unlabelled
+        on_default = changed.hinges_on in self.state.unlabelled
         if not (changed.certain or on_default) or changed.size is None:
-            self._doubt(changed)
+            self._doubt(replace(changed, file=None, line=0, time=None))
             return
         owners = lineage(changed.owner) if changed.reach == "above" else (changed.owner,)
         prefix = "node " if changed.reach == "node" else ""
-        for owner, user in [
-            *((owner, "") for owner in owners),
-            (changed.owner, changed.user or "-"),
-        ]:
-            for kind in (prefix + name for name in (USED, *changed.counts)):
-                if balance := self.balances.get(key(kind, owner, user)):
-                    balance.amount += _weight(changed, kind) or NOTHING
+        subjects = [(owner, "") for owner in owners] + [(changed.owner, changed.user or "-")]
+        for kind in [prefix + name for name in (USED, *changed.counts)]:
+            if weight := _weight(changed, kind):
+                for owner, user in subjects:
+                    if balance := self.balances.get(key(kind, owner, user)):
+                        balance.amount += weight
 
     def _doubt(self, changed: OpeningChanged) -> None:
-        self.doubts.append(changed)
-        if len(self.doubts) > 2 * _MOST_DOUBTS:
-            del self.doubts[:_MOST_DOUBTS]
-            self.doubts_dropped += _MOST_DOUBTS
+        state = self.state
+        doubts = state.node_doubts if changed.reach == "node" else state.other_doubts
+        recent = range(len(doubts) - 1, max(len(doubts) - _MOST_SEARCHED, 0) - 1, -1)
+        same = next((at for at in recent if doubts[at].change == changed), None)
+        doubts.append(Doubt(changed, []) if same is None else doubts.pop(same))
+        doubts[-1].numbers.append(state.doubts_noted)
+        state.doubts_noted += 1
+        if state.doubts_noted - state.doubts_dropped > 2 * _MOST_DOUBTS:
+            state.doubts_dropped += _MOST_DOUBTS
+            for doubts in (state.node_doubts, state.other_doubts):
+                for doubt in doubts:
+                    del doubt.numbers[: bisect_left(doubt.numbers, state.doubts_dropped)]
+                doubts[:] = [doubt for doubt in doubts if doubt.numbers]
 
-    def doubts_of(self, kind: str, owner: str, user: str) -> list[OpeningChanged] | None:
+    def _doubts_of(self, balance: Balance, kind: str, owner: str, user: str) -> list[Alike] | None:
         """None if the balance is lost."""
-        balance = self.balances.get(key(kind, owner, user))
-        if balance is None or balance.doubts_seen < self.doubts_dropped:
+        state, seen = self.state, balance.doubts_seen
+        if seen == state.doubts_noted:
+            return []
+        if seen < state.doubts_dropped:
             return None
-        doubts = []
-        for doubt in self.doubts[balance.doubts_seen - self.doubts_dropped :]:
-            if _reaches(doubt, kind, owner, user) and (weight := _weight(doubt, kind)) != NOTHING:
-                if weight is None:
-                    return None
-                doubts.append(doubt)
-        return doubts
+        doubts = state.node_doubts if kind.startswith("node ") else state.other_doubts
+        counts: dict[Resource, int] = {}
+        hinged: dict[str, Resource] = {}  # All that hinge on one label happened, or none did.
+        for doubt in reversed(doubts):
+            if doubt.numbers[-1] < seen:
+                break
+            if not _reaches(doubt.change, kind, owner, user):
+                continue
+            if (weight := _weight(doubt.change, kind)) is None:
+                return None
+            times = len(doubt.numbers) - bisect_left(doubt.numbers, seen)
+            if weight and (name := doubt.change.hinges_on):
+                hinged[name] = hinged.get(name, NOTHING) + weight * times
+            elif weight:
+                counts[weight] = counts.get(weight, 0) + times
+        return _by_amount(counts, hinged) if counts or hinged else []
 
     def settle(
         self, kind: str, owner: str, user: str, gaps: list[Resource], *, strict: bool
     ) -> bool:
         """Takes the doubts to have happened that give one of these gaps. False if it is lost."""
-        if (doubts := self.doubts_of(kind, owner, user)) is None:
-            return False
-        terms: dict[object, Resource] = {}
-        for number, doubt in enumerate(doubts):
-            name: object = doubt.hinges_on or number
-            terms[name] = terms.get(name, NOTHING) + (_weight(doubt, kind) or NOTHING)
-        ways: dict[Resource, set[object] | None] = {NOTHING: set()}  # None: more than one way.
-        for name, term in terms.items():
-            for total, way in list(ways.items()) if term else ():
-                ways[total + term] = None if way is None or total + term in ways else way | {name}
-            if len(ways) > _MOST_SUMS:
-                return False
-        gap = next((gap for gap in gaps if gap in ways), NOTHING)
         balance = self.balances[key(kind, owner, user)]
-        if strict and not balance.soft and gap in gaps:
-            self.unlabelled |= {name for name in ways[gap] or () if isinstance(name, str)}
-        self.take(
-            kind,
-            owner,
-            user,
-            balance.amount + gap,
-            soft=not strict and bool(balance.soft or doubts),
-        )
-        return gap in gaps or (strict and not balance.soft)
+        if (doubts := self._doubts_of(balance, kind, owner, user)) is None:
+            return False
+        is_firm, is_settled = strict and not balance.soft, NOTHING in gaps
+        if kinds := [alike for alike in doubts if alike.amount]:
+            if (sums := Sums(kinds)).are_too_many:
+                return False
+            for gap in gaps:
+                if (names := sums.behind(gap)) is not None:
+                    balance.amount, is_settled = balance.amount + gap, True
+                    self.state.unlabelled.update(names if is_firm else ())
+                    break
+        balance.doubts_seen = self.state.doubts_noted
+        balance.soft = not strict and bool(balance.soft or doubts)
+        return is_settled or is_firm
+
+
+def _by_amount(counts: dict[Resource, int], named: dict[str, Resource]) -> list[Alike]:
+    kinds = {amount: Alike(amount) for amount in [*counts, *named.values()]}
+    for amount, count in counts.items():
+        kinds[amount].count = count
+    for name, amount in named.items():
+        kinds[amount].count += 1
+        kinds[amount].names.append(name)
+    return list(kinds.values())
 
 
 def key(kind: str, owner: str, user: str) -> str:

@@ -1,6 +1,6 @@
 """Takes each balance from the first total printed, and keeps it as the facts grow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from capledger import events as ev
 from capledger.core import Cluster
@@ -19,7 +19,7 @@ _Reading = tuple[Gauge, Subject]
 
 
 class Keeper(Checker):
-    def __init__(self, opening: Opening, correct: View, faulty: Callable[[], View]) -> None:
+    def __init__(self, opening: Opening, correct: View, faulty: View) -> None:
         """`faulty` has every quirk's error, which a printed total may include."""
         self._opening, self._correct, self._faulty = opening, correct, faulty
         self._unsettled: list[tuple[Gauge, Subject, Amount]] = []
@@ -33,16 +33,21 @@ class Keeper(Checker):
         """Runs before the audit, which passes over a total that has no balance yet."""
         if not gauge.opening:
             return
-        opening, name = self._opening, (gauge.opening, *subject)
+        opening, name = self._opening, (gauge.opening, subject[0], subject[1])
+        balance = opening.balances.get(key(*name))
+        is_firm = balance is not None and not (balance.soft or subject[1])
+        if is_firm and gauge.read(self._correct, subject[0], "") == printed:
+            return
         if (booked := _booked(gauge, self._correct, subject)) is None:
             return
         if subject[1] and gauge.read(self._correct, subject[0], "") in (0, NOTHING):
             opening.take(*name, -booked)  # No user has more than the whole queue.
         if balance := opening.balances.get(key(*name)):
             gaps = [_as_resource(printed) - balance.amount - booked]
-            if gaps[0] and (faulty := _booked(gauge, self._faulty(), subject)) is not None:
+            self._faulty.forget_capacities()
+            if gaps[0] and (faulty := _booked(gauge, self._faulty, subject)) is not None:
                 gaps.append(gaps[0] + booked - faulty)
-            if opening.settle(*name, gaps, strict=not (gauge.weigh and opening.racing)):
+            if opening.settle(*name, gaps, strict=not (gauge.weigh and opening.state.racing)):
                 return
             del opening.balances[key(*name)]
         self._unsettled.append((gauge, subject, _as_resource(printed) - booked))
@@ -51,19 +56,19 @@ class Keeper(Checker):
     def take_balances(self, told: ev.Report) -> None:
         while self._unsettled:
             gauge, subject, amount = self._unsettled.pop()
-            self._opening.take(gauge.opening, *subject, amount, soft=self._opening.racing > 0)
-        self._opening.racing = max(self._opening.racing - 1, 0)
+            self._opening.take(gauge.opening, *subject, amount, soft=self._opening.state.racing > 0)
+        self._opening.state.racing = max(self._opening.state.racing - 1, 0)
 
     @on(ev.ContainerCompleted)
     def completed(self, ended: ev.ContainerCompleted) -> None:
         if ended.reason == "released":
-            self._opening.racing = _REPORTS_IN_A_RACE
+            self._opening.state.racing = _REPORTS_IN_A_RACE
 
     @on(ev.OpeningChanged)
     def changed(self, changed: ev.OpeningChanged) -> None:
         self._opening.change(changed)
         if changed.in_flight:
-            self._opening.racing = _REPORTS_IN_A_RACE
+            self._opening.state.racing = _REPORTS_IN_A_RACE
 
     @on(ev.RepliesDated)
     def take_from_replies(self, _dated: ev.RepliesDated) -> None:
@@ -90,7 +95,9 @@ class Keeper(Checker):
 
     @on(ev.Found)
     def note_books(self, found: ev.Found) -> None:
-        self._opening.earlier_apps |= {f.app for f in found.facts if isinstance(f, ev.AppSubmitted)}
+        self._opening.earlier_apps.update(
+            f.app for f in found.facts if isinstance(f, ev.AppSubmitted)
+        )
         self._before = {
             (gauge, subject): _booked(gauge, self._correct, subject)
             for gauge, subject in self._touched_by(found)
