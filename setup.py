@@ -14,7 +14,7 @@ COMPILED = {
     "events": "log_file overlay",
     "events/rm_log": "allocations apps completion_totals completions earlier messages"
     " printed_queues reader run shapes totals unbooked",
-    "core": "cluster queue_tree rules",
+    "core": "cluster dispatch queue_tree rules",
     "core/capacities": "calculator limits shares",
     "core/scheduler": "[a-z]*",
     "projections": "accounts changes deciding error_book figures gauges ledger projection"
@@ -24,7 +24,7 @@ COMPILED = {
     "projections/diff": "configurations lookout rule_sets sides stepping",
     "projections/openings": "balances keeper sums",
     "projections/quirks": "lags",
-    "projections/timeline": "buckets clock measures metering tracking",
+    "projections/timeline": "buckets clock measures metering readings tracking",
 }
 STAGE = Path("build/stage")  # mypy takes a module's name from its path.
 PLAIN = "capledger is left as plain Python, which is slower."

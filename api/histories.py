@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from capledger.events import UNKNOWN, InputError
+from capledger.events import UNKNOWN, InputError, queues_named
 from capledger.folding import up_to
 from capledger.inputs.files import PathLike, Progress
 from capledger.inputs.stream import Inputs
@@ -82,11 +82,10 @@ def _figure_named(name: str) -> str:
 
 
 def _of_queues(series: list[Series], names: Sequence[str]) -> list[Series]:
-    """A queue goes by its full path, or by the end of it."""
     paths: set[str] = set()
     for name in names if series else ():
-        matching = {one.queue for one in series if f".{one.queue}".endswith(f".{name}")}
+        matching = queues_named(name, {one.queue for one in series})
         if not matching:
             raise InputError(f"the input has no queue {name!r}")
-        paths |= matching
+        paths.update(matching)
     return [one for one in series if one.queue in paths] if names else series

@@ -58,6 +58,7 @@ from capledger.events.vocabulary.event import (
     Partition,
     QueuePath,
     lineage,
+    queues_named,
 )
 from capledger.events.vocabulary.openings import UNKNOWN, Found, OpeningChanged
 from capledger.events.vocabulary.replies import RepliesDated, RepliesReceived, Reply
@@ -146,4 +147,5 @@ __all__ = [
     "UserReported",
     "WaitingAppRanked",
     "lineage",
+    "queues_named",
 ]

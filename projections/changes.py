@@ -16,9 +16,7 @@ def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
     if isinstance(event, ev.AmLimitSet | ev.LeftoverActivated):
         return [("queues", event.queue)]
     if isinstance(event, ev.Found):
-        parts = [touched_sections(fact, cluster) for fact in event.facts]
-        own = [("nodes", fact.node) for fact in event.facts if isinstance(fact, ev.NodeEvent)]
-        return [*own, *(section for part in parts for section in part or ())]
+        return [section for fact in event.facts for section in _of_fact(fact, cluster)]
     if isinstance(event, ev.ContainerVacated):
         return [(), ("nodes", event.node)]
     if isinstance(event, ev.NodeAdded) and event.size.others.keys() <= cluster.other_resource_types:
@@ -28,6 +26,13 @@ def touched_sections(event: ev.Event, cluster: Cluster) -> list[Section] | None:
             ("nodes", event.node),
         ]
     return _of_app(event, event.app, cluster) if isinstance(event, ev.BlacklistChanged) else None
+
+
+def _of_fact(fact: ev.Event, cluster: Cluster) -> list[Section]:
+    """A node that is found has been there all along, so no queue's figures change."""
+    if isinstance(fact, ev.NodeEvent):
+        return [(), ("nodes", fact.node)]
+    return touched_sections(fact, cluster) or []
 
 
 def _of_app(event: ev.Event, name: ev.AppId | None, cluster: Cluster) -> list[Section]:

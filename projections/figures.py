@@ -105,3 +105,17 @@ def differences(left: Figures, right: Figures, path: Path) -> Iterator[tuple[Pat
             yield from differences(ours or {}, theirs or {}, (*path, key))
         else:
             yield (*path, key), ours, theirs
+
+
+def changes(before: Figures, now: Figures, path: Path) -> list[tuple[Path, Any]]:
+    """What to `put` into `before` to make it `now`."""
+    found: list[tuple[Path, Any]] = []
+    for key in before | now:
+        old, new = before.get(key), now.get(key)
+        if old == new and key in before:
+            continue
+        if isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
+            found += changes(old, new, (*path, key))
+        else:
+            found.append(((*path, key), new))
+    return found

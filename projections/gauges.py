@@ -5,7 +5,14 @@ from typing import Any, Final, Literal, TypeAlias
 
 from capledger.core import Container
 from capledger.events import NOTHING, Resource, lineage
-from capledger.projections.accounts import ACTIVE_ATTEMPTS, HELD_BACK, PENDING_ATTEMPTS, USED
+from capledger.projections.accounts import (
+    ACTIVE_ATTEMPTS,
+    APPS,
+    HELD_BACK,
+    ON_NODE,
+    PENDING_ATTEMPTS,
+    USED,
+)
 from capledger.projections.books.app_counts import applications
 from capledger.projections.books.nodes import on_node
 from capledger.projections.figures import Path
@@ -15,6 +22,8 @@ from capledger.projections.view import View
 Amount: TypeAlias = Any  # A Resource or a number, as the gauge has it.
 # The owner is a queue, a node or an app; the user is "" but for a user's figure.
 Subject: TypeAlias = tuple[str, str]
+# The accounts that the gauges of queues and nodes read.
+GAUGED: Final = {USED, APPS, ACTIVE_ATTEMPTS, PENDING_ATTEMPTS, HELD_BACK, ON_NODE}
 CLUSTER: Final = ("", "")
 
 

@@ -51,6 +51,7 @@ class Ledger:
         self.applied = self.run = self.line = 0
         self.file: str | None = None
         self._last = Event()
+        self._handlers: Routes | None = None  # Worked out again when the next event comes.
         self._open(Books(Facts(), Accounts(), None), {})
 
     @property
@@ -70,21 +71,23 @@ class Ledger:
     def observe(self, observer: object) -> None:
         """Its methods marked `@on` or `@after` get the events of every run."""
         self._observers.append(observer)
-        self._route()
+        self._handlers = None
 
     def ignore(self, observer: object) -> None:
         self._observers.remove(observer)
-        self._route()
+        self._handlers = None
 
     def call_after(self, kinds: tuple[type[Event], ...], handler: Handler) -> None:
         self._calls.append((kinds, handler))
-        self._route()
+        self._handlers = None
 
     def apply(self, event: Event) -> None:
         self.applied += 1
         self._last, self.line = event, event.line
         if event.file:
             self.file = event.file
+        if self._handlers is None:
+            self._handlers = self._route()
         for handle in self._handlers[type(event)]:
             handle(event)
         while self._stories:
@@ -127,7 +130,7 @@ class Ledger:
         }
         keeper = books.opening and Keeper(books.opening, self.correct, self.view(self.quirks))
         self._keepers = [keeper.reports, keeper] if keeper else []
-        self._route()
+        self._handlers = None
 
     def _restart(self, started: RmStarted) -> None:
         self.run += started.opening != "gap" or not self.run
@@ -174,9 +177,9 @@ class Ledger:
 
     def _wake(self, _event: Event) -> None:
         if not all(map(self.is_idle, self._idle)):
-            self._route()
+            self._handlers = None
 
-    def _route(self) -> None:
+    def _route(self) -> Routes:
         listeners = [*self._keepers, *self._observers, *self.projections]
         self._idle = [quirk for quirk in self.quirks if self.is_idle(quirk)]
         posters: Steps = [
@@ -195,10 +198,8 @@ class Ledger:
             (RESHAPE_CAPACITIES, lambda event: self.correct.forget_capacities()),
         ]
         guard: Steps = [] if self.run else [((Event,), _expect_start)]
-        self._handlers = Routes(
-            [*guard, *_around(listeners, [*posters, *own]), *waking, *self._calls]
-        )
         self._booking = Routes(_around(self.projections, own))
+        return Routes([*guard, *_around(listeners, [*posters, *own]), *waking, *self._calls])
 
 
 def _around(listeners: Sequence[object], steps: Steps) -> Steps:

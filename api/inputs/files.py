@@ -17,6 +17,7 @@ from typing import IO, TypeAlias
 from xopen import xopen
 
 from capledger.events import InputError
+from capledger.events.patterns import compiled
 from capledger.events.timestamps import TIMESTAMP, instant
 from capledger.inputs.kinds import Kind, kind_of
 
@@ -137,13 +138,14 @@ class File:
         first = re.search(TIMESTAMP, self.head)
         return instant(first[0]) if first else None
 
-    def count(self, *phrases: bytes) -> int:
-        found = 0
+    def count(self, pattern: bytes) -> int:
+        """An upper bound, since a match near the end of a block may count twice."""
+        found, matches = 0, compiled(pattern).findall
         with self.binary() as stream:
             tail = b""
-            while block := stream.read(2**20):
-                block, tail = tail + block, block[-64:]
-                found += sum(map(block.count, phrases))
+            while block := stream.read(2**18):
+                found += len(matches(tail + block))
+                tail = block[-64:]
         return found
 
 

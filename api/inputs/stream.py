@@ -24,7 +24,7 @@ from capledger.projections.simulation import Simulation
 if TYPE_CHECKING:
     from capledger.store import Store
 
-_CONFIGURING = b"Using Scheduler: ", b"Re-initializing queues", b"queues_configured"
+_CONFIGURING = b"Using Scheduler: |Re-initializing queues|queues_configured"
 
 
 class Inputs(ExitStack):
@@ -135,7 +135,7 @@ class Inputs(ExitStack):
         at_most = sum(
             self._store(file).count(QueuesConfigured)
             if file.kind == "store"
-            else file.count(*_CONFIGURING)
+            else file.count(_CONFIGURING)
             for file in self.files
         )
         configured = (event for event in self._of_files() if type(event) is QueuesConfigured)

@@ -5,7 +5,6 @@ Each line becomes a row of cells: its shape's number, its time and its fields. O
 one empty cell.
 """
 
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -13,6 +12,7 @@ import pcre2
 from msgspec import Struct
 
 from capledger.events import InputError
+from capledger.events.patterns import compiled
 from capledger.events.rm_log.messages import MOST_FIELDS, SEPARATOR, SHAPES
 from capledger.events.rm_log.text import is_last
 from capledger.events.timestamps import TIMESTAMP
@@ -51,22 +51,15 @@ class Scanned(Struct, array_like=True):
     is_last: bool  # Of its file as it was then, though that may grow.
 
 
-def _compiled(pattern: bytes) -> Any:
-    compiled = pcre2.compile(pattern, jit=False)
-    with suppress(pcre2.LibraryError):  # A hardened system allows no generated code.
-        compiled.jit_compile()
-    return compiled
-
-
 @cache
 def _line() -> Any:
     shapes = "|".join(f"{shape.pattern}(*:{number})" for number, shape in enumerate(SHAPES))
-    return _compiled(rf"\n(?:(){_HEADER}(?|{shapes}))?[^\n]*+".encode())
+    return compiled(rf"\n(?:(){_HEADER}(?|{shapes}))?[^\n]*+".encode())
 
 
 @cache
 def _sign() -> Any:
-    return _compiled(b"(%b)[: ]" % b"|".join(_SCHEDULERS_BY_SIGN))
+    return compiled(b"(%b)[: ]" % b"|".join(_SCHEDULERS_BY_SIGN))
 
 
 def scan(block: bytes, file: str) -> Scanned:

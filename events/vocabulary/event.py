@@ -1,6 +1,7 @@
 """What every event has, and the names that events use."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Final, TypeAlias
 
@@ -21,6 +22,11 @@ def lineage(queue: QueuePath) -> tuple[QueuePath, ...]:
     """The queue, then each of its ancestors up to the root."""
     parent = queue.rpartition(".")[0]
     return (queue, *lineage(parent)) if parent else (queue,)
+
+
+def queues_named(name: str, paths: Collection[QueuePath]) -> list[QueuePath]:
+    """A queue goes by its full path, or else by the end of it."""
+    return [name] if name in paths else [path for path in paths if path.endswith(f".{name}")]
 
 
 def snake_case(class_name: str) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from capledger.events import queues_named
 from capledger.events.floats import float32, shortest
 from capledger.projections.figures import Path, differences, flatten
 from capledger.projections.projection import Figures
@@ -19,8 +20,7 @@ def tidied(answer: Figures) -> Figures:
         for shares in queue.get("capacities", {}).values():
             shares |= {name: _as_we_show(n) for name, n in shares.items() if isinstance(n, float)}
     for app in answer.get("apps", {}).values():
-        if app["queue"] not in answer["queues"]:
-            app["queue"] = next(q for q in answer["queues"] if q.endswith(f".{app['queue']}"))
+        app["queue"] = queues_named(app["queue"], answer["queues"])[0]
         app.get("asks", []).sort(key=lambda ask: ask["priority"])
     return answer
 

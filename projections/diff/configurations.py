@@ -8,27 +8,27 @@ from capledger.projections.diff.lookout import Lookout
 from capledger.projections.diff.sides import Replayed, have_like_capacities
 from capledger.projections.figures import Section
 
+_MOVE_RESOURCES = ev.ContainerEvent, ev.ContainerVacated, ev.AskChanged
+
 
 class Configurations(Lookout):
     """Both sides have the same rules, and only our own projections."""
 
     def __init__(self, left: Replayed, right: Replayed) -> None:
         self._left, self._right = left, right
-        self._is_routine = self._are_alike = False
+        self._only_moves = self._are_alike = False
 
     def may_part_at(self, event: Event) -> bool:
-        was_routine = self._is_routine
-        self._is_routine = isinstance(
-            event, ev.ContainerEvent | ev.ContainerVacated | ev.AskChanged
-        )
-        if self._is_routine and not was_routine:
+        only_moved = self._only_moves
+        self._only_moves = isinstance(event, _MOVE_RESOURCES)
+        if self._only_moves and not only_moved:
             ours, theirs = (self._outside_capacities(side) for side in (self._left, self._right))
             self._are_alike = ours == theirs
         return True
 
     def where_they_may_differ(self, sections: Iterable[Section]) -> Iterator[Section]:
         for section in sections:
-            if not (self._is_routine and self._are_alike):
+            if not (self._only_moves and self._are_alike):
                 yield section
             elif section[:1] in ((), ("queues",)):
                 queue = section[1] if section else ROOT

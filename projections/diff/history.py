@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from capledger.projections.diff.sides import Side
-from capledger.projections.figures import GROUPS, Path, Section, put
+from capledger.projections.figures import GROUPS, Path, Section, changes, put
 from capledger.projections.ledger_state import Position
 from capledger.projections.projection import Figures
 
@@ -74,15 +74,6 @@ class Recorder:
                 change.sections += [(section, None)] if before else []
                 continue
             self._saved[section] = now
-            if changed := list(_changed(before, now, ())):
+            if changed := changes(before, now, ()):
                 change.sections.append((section, changed))
         return change
-
-
-def _changed(before: Figures, now: Figures, path: Path) -> Iterator[tuple[Path, Any]]:
-    for key in before | now:
-        old, new = before.get(key), now.get(key)
-        if isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
-            yield from _changed(old, new, (*path, key)) if old != new else ()
-        elif old != new or key not in before:
-            yield (*path, key), new

@@ -9,8 +9,10 @@ from capledger.events import ROOT, Event
 from capledger.projections.diff.lookout import Lookout
 from capledger.projections.diff.sides import Replayed, have_like_capacities
 from capledger.projections.figures import Section
+from capledger.projections.gauges import GAUGED
 from capledger.projections.quirk import EVERYDAY, Quirk
 from capledger.projections.room import FOLLOW_ROOM, room_of
+from capledger.projections.view import View
 
 # After these a quirk's condition holds anew only if the quirk says that it begins with them.
 _ROUTINE: Final = {
@@ -97,17 +99,19 @@ class RuleSets(Lookout):
 
     def where_they_may_differ(self, sections: Iterable[Section]) -> Iterator[Section]:
         errors = self._ledger.errors
+        # Of a run joined in its middle we show only the printed totals, and the configured shares.
+        in_mid_run = self._ledger.books.opening is not None
         wrong = {
             account[1]
             for quirk in self._suspects
             for account, tally in errors.get(quirk.name, {}).items()
-            if tally
+            if tally and (not in_mid_run or self._reshapes or account[0] in GAUGED)
         }
         if wrong:
             self._by_kind.clear()
         adjusting = [
             quirk
-            for quirk in self._suspects
+            for quirk in (self._suspects if self._reshapes or not in_mid_run else [])
             if quirk.adjustments and (quirk.condition or quirk.name not in errors)
         ]
         queues = self._ledger.books.cluster.queues.by_path
@@ -152,6 +156,14 @@ class RuleSets(Lookout):
         return modes
 
     def _is_settled(self, quirk: Quirk, owner: str) -> bool:
-        """Its limits were compared when they were set. Of capacities, usage makes new figures."""
-        is_static = not self._reshapes and quirk in self._of_capacities
-        return is_static and have_like_capacities(*self._sides, owner)
+        """Limits are compared when they are set. Of capacities, usage makes new figures."""
+        left, right = self._sides
+        if quirk not in self._of_capacities or not have_like_capacities(left, right, owner):
+            return False
+        return not self._reshapes or _limits(left.view, owner) == _limits(right.view, owner)
+
+
+def _limits(view: View, owner: str) -> list[int | None]:
+    if not (queue := view.cluster.queues[owner]).leaf:
+        return []
+    return [limits.max_applications(view, queue), limits.max_applications_per_user(view, queue)]

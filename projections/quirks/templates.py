@@ -2,6 +2,7 @@
 
 from capledger.core import Queue
 from capledger.core.capacities import limits
+from capledger.core.capacities.shares import settings_path
 from capledger.core.rules import Rulebook
 from capledger.core.scheduler import (
     activation,
@@ -48,7 +49,9 @@ leaf_stands_alone = Quirk(
 )
 leaf_stands_alone.decides(admission.limits_apps, True)
 leaf_stands_alone.decides(entitlement.sets_up_leaves_alone, True)
-leaf_stands_alone.shows_while()(lambda view, queue: view.cluster.queues[queue].auto_created)
+leaf_stands_alone.shows_while()(
+    lambda view, queue: settings_path(view, view.cluster.queues[queue]) != queue
+)
 
 
 @leaf_stands_alone.redecides(activation.sees_general_settings)

@@ -2,7 +2,7 @@
 
 from capledger import events as ev
 from capledger.core.dispatch import after
-from capledger.events import InputError
+from capledger.events import InputError, queues_named
 from capledger.events.replies import laid_under, merged
 from capledger.projections.audit import Auditor, Entry
 from capledger.projections.figures import assemble, describe, look_up, sections
@@ -60,7 +60,7 @@ class Inquiry:
         if given["rm"].get("listsApps"):
             figures["apps"] = {name: figures["apps"][name] for name in given["apps"]}
         for app in figures["apps"].values():  # A reply that lacks the queues gives short names.
-            paths = [path for path in figures["queues"] if path.endswith(f".{app.get('queue')}")]
+            paths = queues_named(str(app.get("queue")), figures["queues"])
             app["queue"] = paths[0] if len(paths) == 1 else app.get("queue")
         subject = resolve(self._subject, figures, has_story=bool(self._provenance.story))
         rules = self._rules or own_rule_set(shown.cluster.started.release, self._ledger.quirks)

@@ -4,7 +4,7 @@ import difflib
 import re
 from typing import NamedTuple
 
-from capledger.events import InputError
+from capledger.events import InputError, queues_named
 from capledger.projections.figures import Path, figure_name, flatten
 from capledger.projections.projection import Figures
 from capledger.projections.why.provenance import names_app
@@ -23,7 +23,7 @@ def resolve(text: str, figures: Figures, *, has_story: bool) -> Subject:
     ):
         return Subject("container", text)
     matches = {
-        "queue": _queues(text, figures),
+        "queue": queues_named(text, figures["queues"]),
         "app": [app for app in figures["apps"] if names_app(text, app)],
         "node": [node for node in figures["nodes"] if text in (node, node.rpartition(":")[0])],
         "user": sorted(
@@ -50,18 +50,10 @@ def resolve(text: str, figures: Figures, *, has_story: bool) -> Subject:
     raise InputError(f"the input has no app, queue, user, node, container or figure {text}{near}")
 
 
-def _queues(text: str, figures: Figures) -> list[str]:
-    return (
-        [text]
-        if text in figures["queues"]
-        else [q for q in figures["queues"] if q.endswith(f".{text}")]
-    )
-
-
 def _figure(text: str, figures: Figures) -> Path | None:
     """In full, or as `totalMB`, `root.a.used` or `a.capacity@gpu`."""
     short = re.fullmatch(r"(?:(.*)[.:])?(\w+)(?:@([\w-]*))?", text)
-    owners = _queues(short[1], figures) if short and short[1] else []
+    owners = queues_named(short[1], figures["queues"]) if short and short[1] else []
     if short and len(owners) == 1:
         own = flatten(figures["queues"][owners[0]], ("queues", owners[0]))
         at = short[3] or ""

@@ -90,6 +90,14 @@ def test_looking_only_where_a_quirk_shows_misses_nothing(name, left, right, monk
     assert quick == differences() != []
 
 
+def test_looking_only_at_printed_totals_in_mid_run_misses_nothing(tmp_path, monkeypatch):
+    log = log_of("2.7.3-move-with-reservation")
+    cut = saved(tmp_path / "rm.log", log[log.rindex("\n", 0, log.index("from NEW to ALLOC")) :])
+    quick = capledger.diff(cut, to_rules="2.7.3").differences
+    monkeypatch.setattr("capledger.projections.diff.comparison._lookout", lambda *_: Lookout())
+    assert quick == capledger.diff(cut, to_rules="2.7.3").differences != []
+
+
 def test_looking_only_where_capacities_differ_misses_nothing(tmp_path, monkeypatch):
     shares = {"root.a.capacity": "20", "root.b.capacity": "30", "root.c.capacity": "50"}
     conf = conf_file(tmp_path / "new.xml", {"root.queues": "a,b,c"} | shares)

@@ -9,7 +9,8 @@ import pytest
 from xopen import xopen
 
 import capledger
-from support import INCIDENTS, by_name, log_of, saved, unpacked
+from capledger import events as ev
+from support import INCIDENTS, by_name, gb, log_of, saved, unpacked, written
 
 HEALTHY = {
     "2.7.4": log_of("2.7.4-random-gentle-12"),
@@ -51,6 +52,22 @@ def test_a_total_that_goes_wrong_later_is_found_at_its_line(tmp_path):
     lines[late] = re.sub(r"used=<memory:\d+", "used=<memory:777", lines[late])
     (finding,) = capledger.audit(saved(tmp_path / "rm.log", "".join(lines))).findings
     assert (finding.line, finding.actual) == (late + 1, 777)
+
+
+def test_of_many_earlier_containers_any_number_may_have_left_a_node_but_no_part_of_one(tmp_path):
+    def audit(allocated):
+        left = ev.OpeningChanged("node", size=gb(-2, -1), counts={"containers": -1})
+        events = [
+            ev.RmStarted(opening="mid_run"),
+            ev.Found((ev.NodeAdded("n1", gb(64, 64)),)),
+            ev.NodeReported("n1", gb(40, 20)),
+            *[left] * 1500,
+            ev.NodeReported("n1", allocated),
+        ]
+        return capledger.audit(written(tmp_path / "events.jsonl", events))
+
+    assert (audit(gb(34, 17)).checked, audit(gb(34, 17)).findings) == (1, [])
+    assert [one.actual for one in audit(gb(35, 17)).findings] == [35 * 1024]
 
 
 def test_replies_fill_in_what_the_log_cannot_tell_and_confirm_a_prediction(tmp_path):

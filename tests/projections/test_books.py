@@ -1,11 +1,15 @@
 """The books against the recount, over any sequence of possible events."""
 
+from functools import wraps
+
 from hypothesis import given
 from hypothesis import strategies as st
 
+from capledger import Projection, on
 from capledger import events as ev
 from capledger.events import Resource
 from capledger.projections.audit.recount import disagreements
+from capledger.projections.ledger import Ledger
 from support import TWO_QUEUES, figures_after, folded, gb, opening, running
 
 SIZES = st.sampled_from([gb(1), gb(3, 2), Resource(512, 1, {"yarn.io/gpu": 1}), None])
@@ -81,3 +85,19 @@ def test_what_the_input_does_not_tell_is_null_until_it_is_gone():
     assert figures_after(events)["clusterMetrics"]["reservedMB"] is None
     events.append(ev.ContainerUnreserved("app1", "c2"))
     assert figures_after(events)["clusterMetrics"]["reservedMB"] == 0
+
+
+def test_a_plugins_handler_may_lie_under_another_decorator():
+    heard = []
+
+    def noted(method):
+        return wraps(method)(lambda self, event: heard.append(event.node) or method(self, event))
+
+    class Nodes(Projection):
+        @noted
+        @on(ev.NodeAdded)
+        def added(self, event):
+            pass
+
+    Ledger((), [Nodes]).fold(opening())
+    assert heard == ["n1", "n2"]
