@@ -14,7 +14,7 @@ COMPILED = {
     "events": "log_file overlay",
     "events/rm_log": "allocations apps completion_totals completions earlier messages"
     " printed_queues reader run shapes totals unbooked",
-    "core": "cluster dispatch queue_tree rules",
+    "core": "cluster dispatch queue_tree rules scenario",
     "core/capacities": "calculator limits shares",
     "core/scheduler": "[a-z]*",
     "projections": "accounts changes deciding error_book figures gauges ledger projection"

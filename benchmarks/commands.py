@@ -17,7 +17,9 @@ def jobs(folder, out):
     conf, log = folder / "capacity-scheduler.xml", folder / "rm.log"
     size = "memory=32768000,vcores=16000"
     html, fixture, events = out / "report.html", out / "fixture", out / "events.jsonl"
+    steps = out / "steps.jsonl"
     yield ["replay", folder], lambda: capledger.replay(folder)
+    yield ["replay", folder, "--save", steps], lambda: capledger.replay(folder, save=steps)
     yield ["audit", folder], lambda: capledger.audit(folder)
     yield ["why", folder, "root"], lambda: capledger.why(folder, subject="root")
     yield ["history", folder], lambda: capledger.history(folder)
@@ -33,9 +35,13 @@ def jobs(folder, out):
     yield ["rules"], capledger.rules
 
 
+def name_of(arguments):
+    return arguments[0] + " --save" * ("--save" in arguments)
+
+
 def each(folder, measure):
     with tempfile.TemporaryDirectory() as scratch:
-        return {job[0][0]: measure(*job) for job in jobs(folder, Path(scratch))}
+        return {name_of(job[0]): measure(*job) for job in jobs(folder, Path(scratch))}
 
 
 def as_command(arguments, _call):

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, Final
 
 import msgspec
 
@@ -11,7 +11,7 @@ from capledger.core import commands
 from capledger.core.commands import Command, Sized
 from capledger.events import InputError
 
-_KINDS = {
+_KINDS: Final = {
     str(kind.__struct_config__.tag): kind
     for kind in (*Command.__subclasses__(), *Sized.__subclasses__())
     if kind is not Sized

@@ -5,7 +5,7 @@ from typing import Final, TypeAlias
 
 from mypy_extensions import mypyc_attr
 
-from capledger.events import Partition, QueuePath, Resource, lineage
+from capledger.events import NOTHING, Partition, QueuePath, Resource, lineage
 
 # The owner is a queue or a node. The partition is None for "some label", and the user "" for all.
 Account: TypeAlias = tuple[str, str, Partition | None, str]
@@ -33,6 +33,7 @@ HELD_BACK: Final = "held_back attempts"
 PENDING_ATTEMPTS: Final = "pending attempts"
 ACTIVE_ATTEMPTS: Final = "active attempts"
 
+_NO_OTHERS: Final = NOTHING.others  # Shared, as no resource ever changes.
 WHOLE: Final = 2**56  # Accounts hold whole numbers, and a 32-bit fraction times this is one.
 
 
@@ -62,7 +63,7 @@ class Tally:
 
     @property
     def known_part(self) -> Resource:
-        return Resource(self.memory, self.vcores, self.others.copy())
+        return Resource(self.memory, self.vcores, self.others.copy() if self.others else _NO_OTHERS)
 
     @property
     def amount(self) -> Resource | None:

@@ -23,6 +23,7 @@ from capledger.projections.ledger import Ledger
 from capledger.projections.quirk import Quirk
 from capledger.projections.view import RESHAPE_CAPACITIES, View
 
+_NO_CAPACITY: Final = Capacity()
 _MOST_FRACTIONS: Final = 64  # For each queue and partition.
 
 
@@ -39,7 +40,6 @@ class DecidingView(View, Books):
     def __init__(self, ledger: Ledger, quirks: Sequence[Quirk]) -> None:
         super().__init__(ledger.books, quirks, ledger.errors)
         self._error_books = self._errors
-        self._bounds: dict[tuple[QueuePath, Partition], Capacity] = {}
         self._sizes: dict[Partition, Resource] = {}
         self._fractions: dict[tuple[QueuePath, Partition], _Fractions] = {}
         self._used: dict[tuple[QueuePath, Partition, str], Resource] = {}
@@ -57,7 +57,6 @@ class DecidingView(View, Books):
 
     def forget_capacities(self) -> None:
         super().forget_capacities()
-        self._bounds.clear()
         self._sizes.clear()
         self._fractions.clear()
 
@@ -67,9 +66,7 @@ class DecidingView(View, Books):
         return self._sizes[partition]
 
     def bounds(self, queue: QueuePath, partition: Partition) -> Capacity:
-        if (bounds := self._bounds.get((queue, partition))) is None:
-            bounds = self._bounds[queue, partition] = self.capacity(queue, partition) or Capacity()
-        return bounds
+        return self.capacity(queue, partition) or _NO_CAPACITY
 
     def used(self, queue: QueuePath, partition: Partition, user: str = "") -> Resource:
         key = queue, partition, user

@@ -138,12 +138,12 @@ def _has_waited(state: State, app: App, priority: int, locality: Locality, rack:
     wishes, offers = attempt.wishes[priority], attempt.offers[priority]
     if locality == "node":
         return rack in wishes and wishes[rack].count > 0
-    needed: int | float = min(nodes, policies.node_delay)
+    needed = min(nodes, policies.node_delay)
     if locality == "any":
         if len(wishes) == 1:
             return True
         spread = min(float32((len(wishes) - 1) / nodes), 1.0)
-        needed = min(nodes, float32(wishes[ANYWHERE].count * spread))
+        needed = min(nodes, int(float32(wishes[ANYWHERE].count * spread)))
         if policies.rack_delay > -1:
             needed = min(nodes, policies.node_delay + policies.rack_delay)
     if offers <= needed:

@@ -70,7 +70,7 @@ class _Order:
             self._standings[child] = Standing(
                 queue,
                 place,
-                by_size[size],
+                by_size[place],
                 policy.priority if by_priority else 0,
                 shut_out=not policy.accesses(at),
                 funded=bool(size[1]),
@@ -113,9 +113,11 @@ def _size(state: State, queue: QueuePath, at: Partition) -> _Size:
     return minimum if isinstance(minimum, Resource) else NOTHING, share
 
 
-def _size_keys(books: Books, sizes: list[_Size]) -> dict[_Size, Any]:
+def _size_keys(books: Books, sizes: list[_Size]) -> list[Any]:
     """Siblings of one size share a key, and two sizes are weighed once."""
-    distinct = list(dict.fromkeys(sizes))
+    numbered: dict[_Size, int] = {}
+    numbers = [numbered.setdefault(size, len(numbered)) for size in sizes]
+    distinct = list(numbered)
 
     @cache
     def compare(one: int, other: int) -> Any:
@@ -124,8 +126,8 @@ def _size_keys(books: Books, sizes: list[_Size]) -> dict[_Size, Any]:
             return their_share - our_share
         return next((gap for gap in (theirs - ours).amounts().values() if gap), 0)
 
-    key = cmp_to_key(compare)
-    return {size: key(number) for number, size in enumerate(distinct)}
+    keys = list(map(cmp_to_key(compare), range(len(distinct))))
+    return [keys[number] for number in numbers]
 
 
 @Rule

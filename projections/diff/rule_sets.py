@@ -66,7 +66,10 @@ class RuleSets(Lookout):
         kind = type(event)
         self._reshapes = kind is ev.NodeAdded
         if kind not in _ROUTINE:
-            self._suspect_everything()
+            self._suspects, self._reshapes = self._apart, True
+            self._by_kind.clear()
+            self._modes_seen.clear()
+            self._rooms_seen.clear()
         elif (suspects := self._by_kind.get(kind)) is None:
             suspects = [quirk for quirk in self._apart if self._is_suspect(quirk, kind)]
             self._suspects = self._by_kind[kind] = suspects
@@ -128,14 +131,12 @@ class RuleSets(Lookout):
                 yield section
 
     def within_reach(self, sections: Iterable[Section]) -> Iterable[Section]:
-        self._suspect_everything()
-        return self.where_they_may_differ(sections)
+        """No rule goes into a node's or an app's figures, so only an error can.
 
-    def _suspect_everything(self) -> None:
-        self._suspects, self._reshapes = self._apart, True
-        self._by_kind.clear()
-        self._modes_seen.clear()
-        self._rooms_seen.clear()
+        The rest get a look whatever the conditions say, so that a slip in one loses only a place.
+        """
+        wrong = {account[1] for side in self._sides for account in side.view.wrong_accounts()}
+        return [one for one in sections if one[:1] in ((), ("queues",)) or one[1] in wrong]
 
     def _modes(self, quirks: list[Quirk], owner: str) -> list[Hashable]:
         """For each that shows: True, unless its condition tells in which way."""

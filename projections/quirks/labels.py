@@ -147,7 +147,12 @@ default_spans_cluster = Quirk(
     effect="containers on labelled nodes count twice in the cluster's total, and never as used",
     remedy="add up the nodes' figures instead",
 )
-default_spans_cluster.shows_while(NodeAdded, NodeRelabelled)(has_labels)
+
+
+@default_spans_cluster.shows_while(NodeAdded, NodeRelabelled)
+def _(view: View, queue: QueuePath) -> bool:
+    """Without labels, a share is the guarantee itself, unless that is given as an amount."""
+    return has_labels(view, queue) or view.cluster.settings.has_absolute_amounts
 
 
 @default_spans_cluster.adjusts(span)

@@ -104,12 +104,17 @@ def test_a_figure_that_nothing_explains_is_a_finding_in_its_reply(tmp_path):
 def test_replies_are_not_held_to_a_fair_schedulers_log_that_lacks_a_move(tmp_path):
     fair = INCIDENTS / "3.5.0-yarn-3432-fair-scheduler"
 
-    def move(reply):
-        reply["apps"]["app"][0]["queue"] = "root.elsewhere"
+    def figures_found(queue):
+        def edit(reply):
+            reply.get("clusterMetrics", {}).update(allocatedMB=777)
+            if queue and "apps" in reply:
+                reply["apps"]["app"][0]["queue"] = queue
 
-    audit = capledger.audit(edited(tmp_path, fair / "snapshot", "apps", move), fair / "rm.log.xz")
-    assert audit.findings == []
-    assert audit.checked < capledger.audit(fair).checked
+        audit = capledger.audit(edited(tmp_path, fair / "snapshot", "", edit), fair / "rm.log.xz")
+        return [finding.figure for finding in audit.findings]
+
+    assert figures_found(None) == ["clusterMetrics.allocatedMB"]
+    assert figures_found("root.elsewhere") == []
 
 
 def test_right_replies_withdraw_a_prediction(tmp_path):
