@@ -36,6 +36,7 @@ def extensions():
     shutil.rmtree(STAGE, ignore_errors=True)
     for folder in ("events", "core", "projections"):
         shutil.copytree(folder, STAGE / "capledger" / folder)
+    (STAGE / "capledger" / "__init__.py").touch()  # Or mypy would read an installed capledger.
     files = [
         str(file)
         for folder, names in COMPILED.items()
