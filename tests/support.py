@@ -91,3 +91,15 @@ def conf_file(path, keys):
     entry = "<property><name>{}</name><value>{}</value></property>"
     entries = "".join(entry.format(PREFIX + key, value) for key, value in keys.items())
     return saved(path, f"<configuration>{entries}</configuration>")
+
+
+def helper_that_dies_after(items):
+    """Its program. After none, it does not even take its job."""
+    program = f"""
+import os
+from capledger.inputs import helpers
+sends = iter([helpers._send] * {items})
+helpers._send = lambda *told: next(sends, lambda *_: os._exit(1))(*told)
+helpers.serve()
+"""
+    return program if items else "pass"

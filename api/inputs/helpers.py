@@ -10,8 +10,8 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import IO, Any, TypeVar
+from contextlib import ExitStack, suppress
+from typing import IO, Generic, TypeVar
 
 import msgspec
 
@@ -35,29 +35,41 @@ def spare_cores(files: Iterable[File]) -> int:
     """None, where a helper would take longer to start than it saves."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     size = sum(
-        f.path.stat().st_size * (_TYPICAL_COMPRESSION if f.is_compressed else 1) for f in files
+        f.path.stat().st_size * (_TYPICAL_COMPRESSION if f.is_compressed else 1)
+        for f in files
+        if not f.url
     )
     return cores - 1 if cores and sys.executable and size > _WORTH_HELP_BYTES else 0
 
 
-@contextmanager
-def helper(job: Callable[[], Iterable[Item]], kind: type[Item]) -> Iterator[Iterator[Item]]:
-    """The job is pickled, and starts at once."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _SERVE],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        pipesize=2**20,  # So that it can work ahead.
-    ) as process:
+class Helper(ExitStack, Generic[Item]):
+    def __init__(self, job: Callable[[], Iterable[Item]], kind: type[Item]) -> None:
+        """The job is pickled, and starts at once."""
+        super().__init__()
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            pipesize=2**20,  # So that it can work ahead.
+        )
+        self.enter_context(suppress(BrokenPipeError))  # Of what a lost helper has left unread.
+        self.enter_context(process)
+        self.callback(process.kill)
         assert process.stdin
         assert process.stdout
-        try:
-            with suppress(BrokenPipeError), process.stdin:
-                pickle.dump(job, process.stdin)
-            yield _received(process.stdout, kind)
-        finally:
-            process.kill()
+        self._orders = process.stdin
+        self.items = _received(process.stdout, kind)
+        self.order(pickle.dumps(job))
+
+    def order(self, content: object) -> None:
+        """The job gets it from `orders`. If the helper is lost, the next of its items says so."""
+        with suppress(BrokenPipeError):
+            _send(self._orders, _ITEM, content)
+
+
+def orders(kind: type[Item]) -> Iterator[Item]:
+    return _received(sys.stdin.buffer, kind)
 
 
 def _received(pipe: IO[bytes], kind: type[Item]) -> Iterator[Item]:
@@ -78,15 +90,16 @@ def _received(pipe: IO[bytes], kind: type[Item]) -> Iterator[Item]:
 def serve() -> None:
     """A helper's whole life."""
     gc.set_threshold(200_000)
+    out = sys.stdout.buffer
     try:
-        for item in pickle.load(sys.stdin.buffer)():
-            _send(_ITEM, item)
+        for item in pickle.loads(next(orders(bytes)))():
+            _send(out, _ITEM, item)
     except InputError as error:
-        _send(_REFUSAL, (error.cause, error.file, error.line))
-    _send(_END, None)
+        _send(out, _REFUSAL, (error.cause, error.file, error.line))
+    _send(out, _END, None)
 
 
-def _send(tag: bytes, content: Any) -> None:
+def _send(pipe: IO[bytes], tag: bytes, content: object) -> None:
     message = msgspec.msgpack.encode(content)
-    sys.stdout.buffer.write(tag + len(message).to_bytes(_LENGTH_BYTES) + message)
-    sys.stdout.buffer.flush()
+    pipe.write(tag + len(message).to_bytes(_LENGTH_BYTES) + message)
+    pipe.flush()

@@ -15,7 +15,7 @@ from capledger.events.rm_log.reader import RmLogReader
 from capledger.events.rm_log.scanner import Scanned
 from capledger.events.timestamps import instant
 from capledger.inputs.files import File
-from capledger.inputs.helpers import HelperLostError, helper, spare_cores
+from capledger.inputs.helpers import Helper, HelperLostError, spare_cores
 from capledger.inputs.rotation import by_rm, in_order, skips_a_file
 from capledger.inputs.scanning import scanned
 
@@ -53,8 +53,8 @@ class RmLogs:
         """Large logs are read on another core, while this one folds their events."""
         done = 0
         if spare_cores(self._logs):
-            with suppress(HelperLostError), helper(self._parcels, Parcel) as parcels:
-                for parcel in parcels:
+            with suppress(HelperLostError), Helper(self._parcels, Parcel) as helper:
+                for parcel in helper.items:
                     yield parcel
                     done += 1
                 return

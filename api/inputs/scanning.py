@@ -13,7 +13,7 @@ from typing import NamedTuple
 from capledger.events.rm_log.scanner import Scanned, scan
 from capledger.events.rm_log.text import blocks
 from capledger.inputs.files import File
-from capledger.inputs.helpers import HelperLostError, helper, spare_cores
+from capledger.inputs.helpers import Helper, HelperLostError, spare_cores
 
 _MOST_HELPERS = 6  # More would only wait for the fold.
 _HEAD_START = 64  # Blocks that we scan ourselves while the helpers start.
@@ -30,7 +30,7 @@ def scanned(file: File, on_read: Callable[[int], None]) -> Iterator[Scanned]:
         own = blocks(cleanup.enter_context(file.binary(on_read)), file.name)
         count, inode = min(spare_cores([file]) - 1, _MOST_HELPERS), file.path.stat().st_ino
         jobs = (partial(_share, file, inode, _HEAD_START + n, count) for n in range(count))
-        shares = [cleanup.enter_context(helper(job, _Sent)) for job in jobs]
+        shares = [cleanup.enter_context(Helper(job, _Sent)).items for job in jobs]
         for block in islice(own, _HEAD_START):
             yield (found := scan(block, file.name))
             if found.is_last:

@@ -22,7 +22,7 @@ from capledger.inputs.files import Progress, is_postgres, reporting_errors, with
 from capledger.projections.ledger import Ledger
 from capledger.projections.moments import Bookmark, Moment
 from capledger.store.databases import is_in_wal_mode, postgres_settings, sqlite_settings
-from capledger.store.records import RUNS, Checkpoint, Record, RecordMapper, Row
+from capledger.store.records import RUNS, Batch, Checkpoint, RecordMapper, Row, snapshot_row
 
 _FORMAT = "capledger format"
 _IMPORT = "import"
@@ -36,7 +36,7 @@ class Store(Application[str]):
 
     def __init__(self, place: Path | str, file: str, *, create: bool = False) -> None:
         """`place` is an SQLite file, or the URL of a PostgreSQL database."""
-        self.file = file
+        self.place, self.file = place, file
         database = sqlite_settings(place) if isinstance(place, Path) else postgres_settings(place)
         super().__init__(
             database | {"ORIGINATOR_ID_TYPE": "text", "CREATE_TABLE": "yes" if create else "no"}
@@ -133,26 +133,23 @@ class Store(Application[str]):
             return list(self.repository.get(RUNS, projector_func=collect))
         return []
 
-    def append(self, rows: list[Row]) -> None:
-        """All of them or none. Of two writers that append at one point, the second fails."""
-        stored: Any = rows
+    def append(self, batch: Batch) -> None:
+        """All its events or none. Of two writers that append at one point, the second fails."""
+        rows: Any = batch.events
         with _reporting_failures(self.file):
-            self.recorder.insert_events(
-                stored, tracking=Tracking(_IMPORT, rows[0].originator_version)
-            )
-
-    def keep_snapshot(self, ledger: Ledger, bookmark: Bookmark) -> None:
-        assert self.snapshots
-        parts = ("bookmark", bookmark), ("ledger", ledger.state())
-        records: Any = [Record(_stream(name), bookmark.event, body) for name, body in parts]
-        with _reporting_failures(self.file), suppress(IntegrityError):
-            self.snapshots.put(records)
+            if rows:
+                first = Tracking(_IMPORT, rows[0].originator_version)
+                self.recorder.insert_events(rows, tracking=first)
+        self._keep(batch.snapshot)
 
     def keep_checkpoint(self, checkpoint: Checkpoint) -> None:
+        self._keep([snapshot_row(_stream("checkpoint"), checkpoint.number, checkpoint)])
+
+    def _keep(self, rows: Any) -> None:
         assert self.snapshots
-        records: Any = [Record(_stream("checkpoint"), checkpoint.number, checkpoint)]
         with _reporting_failures(self.file), suppress(IntegrityError):
-            self.snapshots.put(records)
+            if rows:
+                self.snapshots.recorder.insert_events(rows)
 
     def last_checkpoint(self) -> Checkpoint | None:
         assert self.snapshots
@@ -173,6 +170,11 @@ class Store(Application[str]):
                         ledger.restore(state.body)
                         return mark  # type: ignore[no-any-return]
         return Bookmark()
+
+
+def snapshot_of(ledger: Ledger, bookmark: Bookmark) -> list[Row]:
+    parts = ("bookmark", bookmark), ("ledger", ledger.state())
+    return [snapshot_row(_stream(name), bookmark.event, body) for name, body in parts]
 
 
 def _stream(name: str) -> str:

@@ -9,20 +9,21 @@ from itertools import chain, groupby
 from capledger.events import Event, InputError, RemarkMade, RmStarted
 from capledger.events.codec import same_but_for_place
 from capledger.events.timestamps import seconds_between
+from capledger.inputs.helpers import spare_cores
 from capledger.inputs.stream import Inputs
 from capledger.plugins import Plugins
-from capledger.projections.moments import Moment
-from capledger.projections.stops import Bookmarker
 from capledger.store.application import Store
-from capledger.store.records import Row, row_of
-
-BATCH = 50_000  # A commit rewrites a page of the index for each node and app that it touches.
-SNAPSHOT_EVERY = BATCH
+from capledger.store.writer import Writer
 
 
 def fill(store: Store, inputs: Inputs) -> tuple[int, list[str]]:
     """How many events were added, and the remarks on the input."""
-    writer, inputs.may_grow = Writer(store), True
+    inputs.may_grow = True
+    with Writer(store, helped=spare_cores(inputs.files) > 0) as writer:
+        return _fill(store, inputs, writer)
+
+
+def _fill(store: Store, inputs: Inputs, writer: Writer) -> tuple[int, list[str]]:
     before, runs, strays = writer.ledger.applied, 0, list[Event]()
     with inputs.applying_to(writer.ledger):
         for events in _by_run(inputs.events()):
@@ -39,43 +40,10 @@ def fill(store: Store, inputs: Inputs) -> tuple[int, list[str]]:
     if not runs:
         writer.ledger.remarks = [*(getattr(stray, "text", "") for stray in strays), *inputs.remarks]
         raise inputs.nothing_usable(writer.ledger)
-    writer.finish()
+    writer.commit(with_snapshot=True)
     return writer.ledger.applied - before, list(
         dict.fromkeys([writer.ledger.summary, *writer.ledger.remarks])
     )
-
-
-class Writer:
-    """Folds what it stores, so that no impossible event gets in and snapshots can be taken."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self.ledger = store, Plugins().ledger()
-        self._bookmark = store.restore(self.ledger, Moment())
-        self._batch: list[Row] = []
-        Bookmarker(self.ledger, self._bookmark)
-        for event in store.read(after=self._bookmark.event):
-            self.ledger.apply(event)
-            self._snapshot_if_due()
-
-    def add(self, event: Event) -> None:
-        self.ledger.apply(event)
-        self._batch.append(row_of(event, self.ledger.applied))
-        if self.ledger.applied % BATCH == 0:
-            self.commit()
-            self._snapshot_if_due()
-
-    def commit(self) -> None:
-        if self._batch:
-            self._store.append(self._batch)
-            self._batch = []
-
-    def finish(self) -> None:
-        self.commit()
-        self._store.keep_snapshot(self.ledger, self._bookmark)
-
-    def _snapshot_if_due(self) -> None:
-        if self.ledger.applied % SNAPSHOT_EVERY == 0:
-            self._store.keep_snapshot(self.ledger, self._bookmark)
 
 
 def _by_run(events: Iterator[Event]) -> Iterator[Iterator[Event]]:

@@ -39,13 +39,18 @@ class Record(msgspec.Struct, frozen=True):
     body: Any
 
 
-class Row(msgspec.Struct, gc=False):
+class Row(msgspec.Struct, gc=False, array_like=True):
     """A `StoredEvent` that is quicker to make."""
 
     originator_id: str
     originator_version: int
     topic: str
     state: bytearray  # sqlite3 binds it as it is, where for bytes it would look for an adapter.
+
+
+class Batch(msgspec.Struct):
+    events: list[Row] = []
+    snapshot: list[Row] = []  # As of the last of them, if one is due.
 
 
 _KINDS = {
@@ -65,21 +70,17 @@ def row_of(event: ev.Event, number: int) -> Row:
     return Row(stream, number, topic, bytearray(encode_event(event)))
 
 
+def snapshot_row(stream: str, number: int, body: object) -> Row:
+    topic = next(name for name, kind in _SNAPSHOT_TYPES.items() if type(body) is kind)
+    ordered = msgspec.to_builtins(body, str_keys=True, order="deterministic")
+    return Row(stream, number, topic, bytearray(zlib.compress(msgspec.json.encode(ordered), 1)))
+
+
 class RecordMapper(Mapper[str]):
-    """Topics are the names of the event log, so that no module's path is stored."""
+    """Reads rows. Topics are the names of the event log, so that no module's path is stored."""
 
     def __init__(self) -> None:
         pass
-
-    def to_stored_event(self, domain_event: Any) -> StoredEvent:
-        """Of a snapshot. Events come in batches, through `row_of`."""
-        body = domain_event.body
-        topic = next(name for name, kind in _SNAPSHOT_TYPES.items() if type(body) is kind)
-        ordered = msgspec.to_builtins(body, str_keys=True, order="deterministic")
-        state = zlib.compress(msgspec.json.encode(ordered), 1)
-        return StoredEvent(
-            domain_event.originator_id, domain_event.originator_version, topic, state
-        )
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         if kind := _SNAPSHOT_TYPES.get(stored_event.topic):

@@ -8,7 +8,7 @@ import pytest
 import capledger
 from capledger.events import RemarkMade
 from capledger.store import Store
-from capledger.store.records import row_of
+from capledger.store.records import Batch, row_of
 from support import log_of, saved
 
 SERVER = os.environ.get("CAPLEDGER_TEST_POSTGRES")
@@ -35,7 +35,7 @@ def test_a_second_writer_is_turned_away_and_the_first_goes_on(tmp_path, url):
     half = LOG[: LOG.index("\n", len(LOG) // 2) + 1]
     capledger.import_events(saved(tmp_path / "rm.log", half), out=url)
     with Store.open(url, "the store") as late, pytest.raises(capledger.InputError, match="another"):
-        late.append([row_of(RemarkMade("too late"), number) for number in (1, 2, 3)])
+        late.append(Batch([row_of(RemarkMade("too late"), number) for number in (1, 2, 3)]))
     log = saved(tmp_path / "rm.log", LOG)
     capledger.import_events(log, out=url)
     assert list(capledger.read_events(url)) == list(capledger.read_events(log))

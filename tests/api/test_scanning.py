@@ -4,7 +4,7 @@ import pytest
 
 import capledger
 from capledger.inputs import helpers, rm_logs, scanning
-from support import INCIDENTS, unpacked
+from support import INCIDENTS, helper_that_dies_after, unpacked
 
 FILLER = "2027-01-04 10:00:00,000 INFO org.apache.hadoop.ipc.Server: nothing of note\n" * 50
 
@@ -50,14 +50,7 @@ def test_several_cores_give_the_events_of_one(log, with_helpers):
 def test_a_helper_that_dies_loses_nothing(log, with_helpers, monkeypatch, items):
     alone = list(capledger.read_events(log))
     own = with_helpers()
-    dying = f"""
-import os
-from capledger.inputs import helpers
-sends = iter([helpers._send] * {items})
-helpers._send = lambda *told: next(sends, lambda *_: os._exit(1))(*told)
-helpers.serve()
-"""
-    monkeypatch.setattr(helpers, "_SERVE", dying)
+    monkeypatch.setattr(helpers, "_SERVE", helper_that_dies_after(items))
     assert list(capledger.read_events(log)) == alone
     assert len(own) > 2
 

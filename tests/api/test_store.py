@@ -7,17 +7,18 @@ import sys
 import pytest
 
 import capledger
-from capledger.store import Store, application, filling
-from capledger.store.records import row_of
-from support import FIXTURES, log_of, saved
+from capledger.inputs import helpers
+from capledger.store import Store, application, filling, writer
+from capledger.store.records import Batch, row_of
+from support import FIXTURES, helper_that_dies_after, log_of, saved
 
 LOG = log_of("3.3.6-random-rough-5")
 # Dies without a chance to tidy up, at the given call that writes to the store.
 DYING_IMPORT = """
 import os, sys, capledger
 from eventsourcing.sqlite import SQLiteConnection
-from capledger.store import application, application, filling
-filling.BATCH, filling.SNAPSHOT_EVERY = 300, 600
+from capledger.store import writer
+writer.BATCH, writer.SNAPSHOT_EVERY = 300, 600
 commit, left = SQLiteConnection.commit, [int(sys.argv[3])]
 def dying(self):
     left[0] -= 1
@@ -34,8 +35,8 @@ def log(tmp_path):
 
 @pytest.fixture
 def store(tmp_path, log, monkeypatch):
-    monkeypatch.setattr(filling, "BATCH", 100)
-    monkeypatch.setattr(filling, "SNAPSHOT_EVERY", 200)
+    monkeypatch.setattr(writer, "BATCH", 100)
+    monkeypatch.setattr(writer, "SNAPSHOT_EVERY", 200)
     capledger.import_events(log, out=tmp_path / "history.db")
     return tmp_path / "history.db"
 
@@ -68,6 +69,20 @@ def test_a_moment_starts_from_a_snapshot_and_comes_to_the_same(log, store, monke
     replay = capledger.replay(store, at=at, rules="3.3.6")
     assert (replay.figures, replay.at) == (expected.figures, expected.at)
     assert len(decoded) <= 210
+
+
+@pytest.mark.parametrize("answers", [1000, 2, 0])
+def test_a_helper_writes_the_same_events_even_if_it_dies(
+    tmp_path, log, store, monkeypatch, answers
+):
+    monkeypatch.setattr(helpers, "_SERVE", helper_that_dies_after(answers))
+    monkeypatch.setattr(filling, "spare_cores", lambda files: 1)
+    own, append = [], Store.append
+    monkeypatch.setattr(Store, "append", lambda *told: own.append(told[1].events) or append(*told))
+    capledger.import_events(log, out=tmp_path / "helped.db")
+    assert events(tmp_path / "helped.db") == events(store)
+    if answers == 1000:
+        assert (own, (tmp_path / "helped.db").read_bytes()) == ([], store.read_bytes())
 
 
 def test_snapshots_may_be_thrown_away(log, store):
@@ -103,9 +118,9 @@ def test_runs_without_times_are_told_apart_by_their_events(tmp_path):
 def test_a_second_writer_is_turned_away(log, store):
     with Store.open(store, "history.db") as opened:
         size = opened.size
-        opened.append([row_of(capledger.events.RemarkMade("first"), size + 1)])
+        opened.append(Batch([row_of(capledger.events.RemarkMade("first"), size + 1)]))
         with pytest.raises(capledger.InputError, match="another import"):
-            opened.append([row_of(capledger.events.NodeRemoved("n1"), size + 1)])
+            opened.append(Batch([row_of(capledger.events.NodeRemoved("n1"), size + 1)]))
         assert opened.size == size + 1
 
 
