@@ -165,6 +165,7 @@ class Inputs(ExitStack):
             for file in files if kind == "events" else ():
                 self._reading = None if self.replies else EventLogReader(file.name)
                 with file.text(partial(self._report, file.name)) as text:
+                    text.reconfigure(newline=None)
                     yield (self._reading or EventLogReader(file.name)).read(text)
 
     def _of_logs(self, files: list[File]) -> Iterator[list[Event]]:

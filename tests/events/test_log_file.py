@@ -33,7 +33,7 @@ def test_every_event_is_documented():
     "text",
     [
         "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r\n", 5).replace("}\n", "}\r"),
         CLEAN.replace("\n", "  \n\n"),
         "The cluster that shrank\n\n" + CLEAN,
         CLEAN.replace("\n", "\n# A comment.\n"),
