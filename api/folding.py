@@ -25,7 +25,7 @@ def up_to(
 ) -> Iterator[Event]:
     """The caller applies each event to the ledger before it takes the next."""
     stop = Stop(moment, ledger)
-    wanted = events if moment.unit == "end" else takewhile(stop.lies_beyond, events)
+    wanted = events if moment.unit == "end" else takewhile(stop.admits, events)
     return chain(wanted, _confirmed(stop, inputs, ledger))
 
 

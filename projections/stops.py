@@ -53,7 +53,7 @@ class Stop:
         self._met = moment.unit == "time" and ledger.position.time is not None
         self._file = ledger.file if moment.means(ledger.file) else None
 
-    def lies_beyond(self, event: Event) -> bool:
+    def admits(self, event: Event) -> bool:
         self.reached = self._is_past(event)
         return not self.reached
 

@@ -32,7 +32,7 @@ class HelperLostError(Exception):
 
 
 def spare_cores(files: Iterable[File]) -> int:
-    """None, where a helper would take longer to start than it saves."""
+    """0 where a helper would take longer to start than it saves."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     size = sum(
         f.path.stat().st_size * (_TYPICAL_COMPRESSION if f.is_compressed else 1)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from capledger.cli.render.columns import cell
 from capledger.cli.render.text import printable
 from capledger.projections.ledger_state import Position
 
@@ -51,7 +52,7 @@ def place(at: Position) -> str:
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text("?" if value is None else printable(value), style)
+    return Text(*cell(value, style))
 
 
 def counted(number: int, thing: str) -> str:

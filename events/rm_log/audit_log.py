@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from itertools import chain
 
 from capledger.events.rm_log import allocations, completions
 from capledger.events.rm_log.messages import Message, messages_in
@@ -15,7 +14,7 @@ _MOST_WAITING = 200_000
 
 class AuditLog:
     def __init__(self, blocks: Iterator[Scanned]) -> None:
-        self._messages = chain.from_iterable(map(_messages_of, blocks))
+        self._messages = (one for block in blocks for one in messages_in(block.cells, 0))
         self._waiting: dict[tuple[object, str], Message] = {}
         self._time: str | None = None
         self._audited: dict[object, object] = {
@@ -54,7 +53,3 @@ class AuditLog:
             if len(self._waiting) > _MOST_WAITING:
                 self._waiting = dict(list(self._waiting.items())[_MOST_WAITING // 2 :])
         return True
-
-
-def _messages_of(block: Scanned) -> list[Message]:
-    return messages_in(block.cells, 0)

@@ -39,11 +39,12 @@ def with_helpers(request, monkeypatch):
     return start
 
 
-def test_several_cores_give_the_events_of_one(log, with_helpers):
+def test_several_cores_give_the_events_of_one(log, with_helpers, request):
     alone = list(capledger.read_events(log)), capledger.audit(log)
     own = with_helpers()
     assert (list(capledger.read_events(log)), capledger.audit(log)) == alone
-    assert len(own) <= 2
+    head_start = request.node.callspec.params["with_helpers"] is scanning
+    assert len(own) == 2 * head_start
 
 
 @pytest.mark.parametrize("items", [0, 2])
@@ -52,7 +53,7 @@ def test_a_helper_that_dies_loses_nothing(log, with_helpers, monkeypatch, items)
     own = with_helpers()
     monkeypatch.setattr(helpers, "_SERVE", helper_that_dies_after(items))
     assert list(capledger.read_events(log)) == alone
-    assert len(own) > 2
+    assert len(own) > 3
 
 
 def test_damage_that_a_helper_meets_is_reported(log, with_helpers):
@@ -62,5 +63,7 @@ def test_damage_that_a_helper_meets_is_reported(log, with_helpers):
         else log.read_bytes() + b"x" * 2**25
     )
     with_helpers()
-    with pytest.raises(capledger.InputError, match=r"rm.log.*: (damaged or cut|.* at most 16 MB)"):
+    with pytest.raises(
+        capledger.InputError, match=r"rm.log.*: (damaged or cut off|.* at most 16 MB)"
+    ):
         capledger.audit(log)

@@ -65,10 +65,10 @@ def test_a_moment_starts_from_a_snapshot_and_comes_to_the_same(log, store, monke
     expected = capledger.replay(log, at=at, rules="3.3.6")
     decoded, decode = [], application.decode_event
     monkeypatch.setattr(application, "decode_event", lambda s: decoded.append(s) or decode(s))
-    monkeypatch.setattr(Store, "log_section_size", 10)
+    monkeypatch.setattr(Store, "log_section_size", 1)
     replay = capledger.replay(store, at=at, rules="3.3.6")
     assert (replay.figures, replay.at) == (expected.figures, expected.at)
-    assert len(decoded) <= 210
+    assert len(decoded) <= 200
 
 
 @pytest.mark.parametrize("answers", [1000, 2, 0])

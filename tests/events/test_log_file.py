@@ -33,13 +33,14 @@ def test_every_event_is_documented():
     "text",
     [
         "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\r\n", 5).replace("}\n", "}\r"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "  \n\n"),
         "The cluster that shrank\n\n" + CLEAN,
         CLEAN.replace("\n", "\n# A comment.\n"),
         CLEAN.partition("\n")[2].rstrip(),
     ],
-    ids=["bom", "crlf", "spaces", "title", "comments", "no header"],
+    ids=["bom", "crlf", "cr", "spaces", "title", "comments", "no header"],
 )
 def test_a_log_as_people_save_it_gives_the_same_figures(tmp_path, text):
     clean = capledger.replay(FIXTURES / "YARN-3432").figures
